@@ -1,0 +1,1 @@
+"""Compiling kernels and running tasks: threads, progress and interrupts."""

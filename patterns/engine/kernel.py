@@ -1,0 +1,75 @@
+"""Hot loops that run as plain Python on small jobs and as machine code on large ones.
+
+A kernel is a function over integers, flat arrays and named tuples of those. It allocates
+nothing, never recurses, never uses a negative index, and calls only functions marked `helper`.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+INTERPRETED_STEPS_A_SECOND = 1_500_000
+# A kernel is interpreted until that has cost about as much as loading its machine code would.
+SECONDS_TO_LOAD_NUMBA = 0.4
+SECONDS_TO_LOAD_KERNEL = 0.03
+
+helpers: set[Callable[..., Any]] = set()
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that kernels call. From Python it stays an ordinary function."""
+    helpers.add(function)
+    return function
+
+
+class Kernel(Generic[Result]):
+    """A function that is compiled once enough work has been asked of it."""
+
+    def __init__(self, function: Callable[..., Result]) -> None:
+        self.function = function
+        self.__doc__ = function.__doc__
+        self._compiled: Callable[..., Result] | None = None
+        self._seconds_interpreted = 0.0
+
+    def __call__(self, *arguments: object, work: int) -> Result:
+        """Run the function. `work` estimates the steps of its innermost loop."""
+        if self.compiles_for(work):
+            if self._compiled is None:
+                from patterns.engine.compiler import compile_kernel
+
+                self._compiled = compile_kernel(self.function, arguments)
+            return self._compiled(*arguments)
+        started = time.perf_counter()
+        result = self.function(*map(_for_interpreter, arguments))
+        self._seconds_interpreted += time.perf_counter() - started
+        return result
+
+    def compiles_for(self, work: int) -> bool:
+        """Whether a call with this much work would run as machine code."""
+        if choice := os.environ.get("PATTERNS_COMPILE"):
+            return choice != "never"
+        if self._compiled is not None:
+            return True
+        patience = SECONDS_TO_LOAD_KERNEL if "numba" in sys.modules else SECONDS_TO_LOAD_NUMBA
+        return self._seconds_interpreted + work / INTERPRETED_STEPS_A_SECOND > patience
+
+
+kernel = Kernel
+
+
+def _for_interpreter(value: Any) -> Any:
+    # A memoryview yields Python integers: faster than NumPy's scalars, and they cannot overflow.
+    if isinstance(value, np.ndarray):
+        return value.data
+    if isinstance(value, tuple):
+        return type(value)(*map(_for_interpreter, value))
+    return value
