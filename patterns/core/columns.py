@@ -1,0 +1,132 @@
+"""Finding the id, time and item columns of a long table by their names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from patterns.core.read_options import ColumnName, ReadOptions
+from patterns.errors import PatternsError, listing
+
+
+def _names(stems: str, endings: str = "") -> set[str]:
+    return {stem + ending for stem in stems.split() for ending in ("", *endings.split())}
+
+
+# For each role, the obvious names from the surest to the vaguest, as `plain` spells them.
+_OBVIOUS = {
+    "id": (
+        {"caseconceptname"},
+        _names("sequence seq case trace", "id key no number") | {"sid"},
+        _names(
+            "customer cust client user session visitor patient player student person member "
+            "account subject respondent",
+            "id key no number",
+        ),
+        {"id"},
+    ),
+    "item": (
+        {"conceptname"},
+        _names("item", "s id name code"),
+        _names("product activity sku stockcode", "id name code") | _names("event", "name type"),
+        _names("action page url article state symbol", "id name type"),
+    ),
+    "time": (
+        {"timetimestamp"},
+        _names("timestamp datetime ts eventtimestamp"),
+        {
+            subject + ending
+            for subject in ("", "order", "invoice", "purchase", "transaction", "event", "visit")
+            for ending in ("date", "time")
+        },
+        _names("eventid eid step position pos t day week month year period hour minute second"),
+    ),
+}
+_TIME_WORD = re.compile(r"(?<![a-z])(date|time|timestamp|datetime)(?![a-z])|[a-z](Date|Time)|_at$")
+
+
+class Roles(NamedTuple):
+    id: ColumnName
+    item: ColumnName
+    time: list[ColumnName]
+
+
+def plain(name: ColumnName) -> str:
+    """A name without letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def find_roles(columns: Sequence[ColumnName], options: ReadOptions) -> Roles:
+    """The columns that the user named, and for the other roles those with obvious names."""
+    named = {
+        role: [find_column(columns, name, role) for name in names]
+        for role, names in _names_given(options).items()
+    }
+    taken = [column for chosen in named.values() for column in chosen]
+    if len(set(taken)) < len(taken):
+        raise PatternsError("`id`, `time` and `item` must be different columns")
+    free = [column for column in columns if column not in taken]
+    for role in ("id", "item", "time") if options.time is None else ("id", "item"):
+        # In a table that this library wrote, the attributes must not take over a role.
+        is_ours = list(columns[:3]) == ["id", "time", "item"] and role in free
+        named[role] = named[role] or ([role] if is_ours else _obvious(free, role, columns))
+    return Roles(named["id"][0], named["item"][0], named["time"])
+
+
+def find_column(columns: Sequence[ColumnName], name: ColumnName, option: str) -> ColumnName:
+    matches = [column for column in columns if column == name] or [
+        column for column in columns if plain(column) == plain(name) != ""
+    ]
+    if len(matches) != 1:
+        fault = "several columns are" if matches else "no column is"
+        raise PatternsError(
+            f"{fault} named {name!r} (given as `{option}`); the columns are {listing(columns)}"
+        )
+    return matches[0]
+
+
+def count_roles(cells: Sequence[ColumnName], options: ReadOptions) -> int:
+    """How many roles a row would fill if it were the header."""
+    names = set(map(plain, cells))
+    obvious = sum(any(names & tier for tier in tiers) for tiers in _OBVIOUS.values())
+    named = {plain(name) for given in _names_given(options).values() for name in given}
+    return obvious + len(names & named)
+
+
+def suggests_time(name: ColumnName) -> bool:
+    return bool(_TIME_WORD.search(str(name)) or _TIME_WORD.search(str(name).lower()))
+
+
+def _names_given(options: ReadOptions) -> dict[str, list[ColumnName]]:
+    times = options.time if isinstance(options.time, list | tuple) else [options.time]
+    given: dict[str, Sequence[ColumnName]] = {
+        "id": [options.id],
+        "item": [options.item],
+        "time": times,
+    }
+    return {
+        role: [name for name in names if name is not None and name is not False]
+        for role, names in given.items()
+    }
+
+
+def _obvious(
+    free: Sequence[ColumnName], role: str, columns: Sequence[ColumnName]
+) -> list[ColumnName]:
+    for tier in _OBVIOUS[role]:
+        matches = sorted((column for column in free if plain(column) in tier), key=plain)
+        names = list(map(plain, matches))
+        is_date_and_clock = (
+            len(names) == 2 and names[1] == names[0].replace("date", "time") != names[0]
+        )
+        if len(matches) == 1 or is_date_and_clock:
+            return matches
+        if matches:
+            raise PatternsError(
+                f"any of the columns {listing(matches)} could be the {role}; name it with `{role}`"
+            )
+    if role == "time":
+        return []
+    raise PatternsError(
+        f"cannot tell which column is the {role}; name it with `{role}`. "
+        f"The columns are {listing(columns)}"
+    )

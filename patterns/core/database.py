@@ -1,0 +1,336 @@
+"""The sequence database that every miner reads."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, overload
+
+import numpy as np
+
+from patterns.core import nested, notation, views
+from patterns.core.alphabet import Alphabet, Item, as_item, as_items, item_order
+from patterns.core.arrays import renumber, split_groups
+from patterns.core.constraints import Constraints
+from patterns.core.events import Events
+from patterns.core.matching import earliest_matches
+from patterns.core.pattern import Elements, PatternLike, as_pattern, is_collection, steps_of
+from patterns.core.read_options import ColumnName, ReadOptions, TimeColumns
+from patterns.core.times import Duration
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class SequenceDatabase:
+    """Sequences of events, where an event is a set of items at a time.
+
+    Make one with `patterns.read`, `parse`, `from_lists`, `from_strings` or `from_frame`. It never
+    changes. `db[i]` is one sequence; a slice, a list of positions or a mask gives a new database.
+
+    >>> db = SequenceDatabase.parse(["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)"])
+    >>> db
+    SequenceDatabase: 2 sequences, 9 events, 6 distinct items
+      0  a(abc)(ac)d(cf)
+      1  (ad)c(bc)(ae)
+    >>> db[1]
+    (('a', 'd'), ('c',), ('b', 'c'), ('a', 'e'))
+    """
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        events: Events,
+        ids: Iterable[Any] | None = None,
+        attributes: "pd.DataFrame | Mapping[str, Sequence[Any]] | None" = None,
+    ) -> None:
+        self.alphabet = alphabet
+        self.events = events
+        self._ids: Sequence[Item] = (
+            range(len(self)) if ids is None else _checked_ids(ids, len(self))
+        )
+        self._attributes = None if attributes is None else _aligned(attributes, self._ids)
+
+    @classmethod
+    def parse(cls, lines: Iterable[str] | str, *, letters: bool | None = None) -> Self:
+        """Read one sequence a line, in the notation `a(bc)d` or `milk (bread jam) tea`.
+
+        Each letter is an item unless a line has words with spaces between them; `letters`
+        settles it either way.
+
+        >>> SequenceDatabase.parse(['milk (jam bread) "green tea"'])[0]
+        (('milk',), ('bread', 'jam'), ('green tea',))
+        """
+        lines = lines.strip().splitlines() if isinstance(lines, str) else list(lines)
+        letters = notation.is_in_letters(lines) if letters is None else letters
+        return cls.from_lists([notation.parse(line, letters) for line in lines])
+
+    @classmethod
+    def from_lists(
+        cls,
+        sequences: Iterable[Iterable[Any]],
+        times: Iterable[Iterable[Any]] | None = None,
+        *,
+        ids: Iterable[Any] | None = None,
+        attributes: "pd.DataFrame | Mapping[str, Sequence[Any]] | None" = None,
+    ) -> Self:
+        """Each sequence is a list of events, and an event is an item or a list of items.
+
+        `times` has a number or a date for each event. Events are put in order of time, and those
+        at one time are merged.
+
+        >>> SequenceDatabase.from_lists([["a", ["b", "c"]], ["a", "c"]], times=[[1, 5], [3, 2]])
+        SequenceDatabase: 2 sequences, 4 events, 3 distinct items, times from 1 to 5
+          0  a(bc)
+          1  ca
+        """
+        return cls(*nested.read_lists(sequences, times), ids, attributes)
+
+    @classmethod
+    def from_strings(
+        cls,
+        strings: Iterable[str] | str,
+        *,
+        ids: Iterable[Any] | None = None,
+        attributes: "pd.DataFrame | Mapping[str, Sequence[Any]] | None" = None,
+    ) -> Self:
+        """Each string is a sequence, and each of its characters an event.
+
+        >>> SequenceDatabase.from_strings(["ttgaaagg", "gggttgaa"]).alphabet
+        ('a', 'g', 't')
+        """
+        strings = [strings] if isinstance(strings, str) else list(strings)
+        return cls(*nested.read_strings(strings), ids, attributes)
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: "pd.DataFrame",
+        id: ColumnName | None = None,
+        time: TimeColumns | None = None,
+        item: ColumnName | None = None,
+        *,
+        attributes: Sequence[ColumnName] | None = None,
+        time_unit: str | None = None,
+        time_format: str | None = None,
+        decimal: str | None = None,
+    ) -> Self:
+        """Each row is an item, or a list of items; rows with one id and time are one event.
+
+        The options are those of `patterns.read`. Sequences come in order of their ids.
+
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"Customer": [2, 1, 1], "Day": [5, 9, 4], "Product": list("abc")})
+        >>> SequenceDatabase.from_frame(frame)
+        SequenceDatabase: 2 sequences, 3 events, 3 distinct items, times from 4 to 9
+          1  cb
+          2  a
+        """
+        from patterns.core.long_table import read_table
+
+        options = ReadOptions(
+            id=id,
+            time=time,
+            item=item,
+            attributes=attributes,
+            time_unit=time_unit,
+            time_format=time_format,
+            decimal=decimal,
+        )
+        return cls(*read_table(frame, options, lambda row: f"row {frame.index[row]}"))
+
+    @property
+    def ids(self) -> list[Item]:
+        """The name of each sequence; its position, if it was given none."""
+        return list(self._ids)
+
+    @property
+    def attributes(self) -> "pd.DataFrame":
+        """A copy of what is known about each sequence as a whole, indexed by id."""
+        return _aligned({}, self._ids) if self._attributes is None else self._attributes.copy()
+
+    @property
+    def has_ids(self) -> bool:
+        """Whether the sequences have names other than their positions."""
+        return not isinstance(self._ids, range) and self._ids != list(range(len(self)))
+
+    @property
+    def attribute_names(self) -> list[Any]:
+        return [] if self._attributes is None else list(self._attributes.columns)
+
+    def __len__(self) -> int:
+        return self.events.n_sequences
+
+    def __iter__(self) -> Iterator[Elements]:
+        events = self.events.decode(self.alphabet, 0, self.events.n_events)
+        return iter(split_groups(events, self.events.sequence_offsets))
+
+    @overload
+    def __getitem__(self, key: int) -> Elements: ...
+    @overload
+    def __getitem__(self, key: slice | Iterable[Any]) -> Self: ...
+    def __getitem__(self, key: Any) -> Elements | Self:
+        if isinstance(key, int | np.integer):
+            position = range(len(self))[key]
+            start, end = self.events.sequence_offsets[position : position + 2]
+            return tuple(self.events.decode(self.alphabet, start, end))
+        if not isinstance(key, slice):
+            key = np.asarray(key) if len(key) else np.empty(0, int)
+            if key.dtype.kind not in "biu" or key.ndim != 1:
+                raise PatternsError("index a database by position; for ids, call `select`")
+        positions = np.arange(len(self))[key]
+        return self._with(self.events.take(positions), positions.tolist())
+
+    def select(
+        self, *, ids: Iterable[Any] | None = None, items: Iterable[Any] | None = None
+    ) -> Self:
+        """The sequences with these `ids`, with only these `items`. Events keep their times.
+
+        >>> SequenceDatabase.parse(["a(bc)d", "dcb", "ba"]).select(ids=[0, 2], items=["a", "b"])
+        SequenceDatabase: 2 sequences, 4 events, 2 distinct items, times from 0 to 1
+          0  ab
+          2  ba
+        """
+        positions = list(range(len(self))) if ids is None else _positions(ids, self._ids, "id")
+        events = self.events.take(np.array(positions, int))
+        if items is not None:
+            is_kept = np.zeros(len(self.alphabet), bool)
+            is_kept[_positions(items, self.alphabet, "item")] = True
+            events = events.keep_items(is_kept)
+        return self._with(events, positions)
+
+    def support(
+        self,
+        pattern: PatternLike,
+        *,
+        min_gap: Duration | None = None,
+        max_gap: Duration | None = None,
+        win_size: Duration | None = None,
+        max_span: Duration | None = None,
+    ) -> int:
+        """The number of sequences that contain a pattern, under the constraints of `mine`.
+
+        >>> db = SequenceDatabase.parse(["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)"])
+        >>> db.support("a(bc)"), db.support("a(bc)", max_gap=1)
+        (2, 1)
+        """
+        limits = Constraints.of(self.events.times, win_size, min_gap, max_gap, max_span)
+        return len(self._matches(pattern, limits)[0])
+
+    def occurrences(
+        self,
+        pattern: PatternLike,
+        *,
+        min_gap: Duration | None = None,
+        max_gap: Duration | None = None,
+        win_size: Duration | None = None,
+        max_span: Duration | None = None,
+    ) -> "pd.DataFrame":
+        """The matches behind `support`: the earliest one in each sequence that has any.
+
+        `events` has, for each item of the pattern, the position of the event that holds it.
+        `start` and `end` are the times of the first and the last of those events.
+
+        >>> SequenceDatabase.parse(["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)"]).occurrences("a(bc)")
+           id     events  start  end
+        0   0  (0, 1, 1)      0    1
+        1   1  (0, 2, 2)      0    2
+        """
+        limits = Constraints.of(self.events.times, win_size, min_gap, max_gap, max_span)
+        return views.match_frame(self, *self._matches(pattern, limits))
+
+    def project(self, prefix: PatternLike) -> dict[Item, "views.Postfix"]:
+        """The projected database: by id, what follows the earliest match of `prefix`.
+
+        >>> SequenceDatabase.parse(["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)", "bc"]).project("a")
+        {0: <(abc)(ac)d(cf)>, 1: <(_d)c(bc)(ae)>}
+        """
+        prefix = as_pattern(prefix, self.alphabet)
+        sequences, events = self._matches(prefix, Constraints())
+        positions = events[:, -1] - self.events.sequence_offsets[sequences]
+        last_item = item_order(prefix.elements[-1][-1])
+        projected = {}
+        for id, sequence, position in zip(
+            map(self._ids.__getitem__, sequences), self[sequences], positions, strict=True
+        ):
+            rest = tuple(item for item in sequence[position] if item_order(item) > last_item)
+            later = sequence[position + 1 :]
+            projected[id] = views.Postfix(rest, later, self.alphabet.prints_as_letters)
+        return projected
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The long table: a row for each item of each event, then the attributes.
+
+        Without times, `time` is the event's position.
+
+        >>> SequenceDatabase.parse(["a(bc)"]).to_frame()
+           id  time item
+        0   0     0    a
+        1   0     1    b
+        2   0     1    c
+        """
+        return views.long_frame(self)
+
+    def describe(self) -> dict[str, Any]:
+        """The figures that decide how hard a database is to mine, and its commonest items.
+
+        >>> SequenceDatabase.parse(["a(bc)a", "ab"]).describe()["most frequent items"]
+        {'a': 2, 'b': 2, 'c': 1}
+        """
+        return views.statistics(self)
+
+    def __repr__(self) -> str:
+        return views.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return views.as_html(self)
+
+    def _matches(self, pattern: PatternLike, limits: Constraints) -> tuple[Array, Array]:
+        pattern = as_pattern(pattern, self.alphabet)
+        if not len(pattern):
+            raise PatternsError("the pattern is empty")
+        if (steps := steps_of(pattern, self.alphabet)) is None:
+            return np.empty(0, int), np.empty((0, len(pattern)), int)
+        return earliest_matches(self.events, len(self.alphabet), steps, limits)
+
+    def _with(self, events: Events, positions: list[int]) -> Self:
+        used, codes = renumber(events.codes)
+        return type(self)(
+            Alphabet(self.alphabet.decode(used)),
+            replace(events, codes=codes.astype(np.int32, copy=False)),
+            map(self._ids.__getitem__, positions),
+            None if self._attributes is None else self._attributes.iloc[positions],
+        )
+
+
+def _checked_ids(ids: Iterable[Any], count: int) -> list[Item]:
+    listed = as_items(ids)
+    if len(listed) != count:
+        raise PatternsError(f"there are {count} sequences, but {len(listed)} `ids`")
+    if len(set(listed)) < count:
+        repeated = [id for id, times in Counter(listed).items() if times > 1]
+        raise PatternsError(f"each sequence needs its own id, but {listing(repeated)} recur")
+    return listed
+
+
+def _aligned(attributes: Any, ids: Sequence[Item]) -> "pd.DataFrame":
+    """Attributes indexed by id: matched by a frame's index if that holds the ids, else in order."""
+    import pandas as pd
+
+    frame, index = pd.DataFrame(attributes), pd.Index(ids, name="id")
+    if not len(frame.columns):
+        return pd.DataFrame(index=index)
+    if len(frame) != len(ids):
+        raise PatternsError(f"there are {len(ids)} sequences, but `attributes` for {len(frame)}")
+    if not isinstance(frame.index, pd.RangeIndex) and index.isin(frame.index).all():
+        frame = frame.reindex(index)
+    return frame.set_axis(index)
+
+
+def _positions(wanted: Iterable[Any], known: Sequence[Item], kind: str) -> list[int]:
+    position_of = {str(name): position for position, name in enumerate(known)}
+    names = [str(as_item(name)) for name in (wanted if is_collection(wanted) else [wanted])]
+    if missing := [name for name in names if name not in position_of]:
+        raise PatternsError(f"the database has no {kind} {listing(missing)}")
+    return [position_of[name] for name in dict.fromkeys(names)]

@@ -1,0 +1,193 @@
+"""Matching a whole tree of patterns against a database, or one pattern in detail."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from patterns.core.constraints import Constraints
+from patterns.core.containment import (
+    ItemTimes,
+    Match,
+    Sequences,
+    clear_index,
+    find_match,
+    first_at_least,
+    index_sequence,
+    next_time,
+)
+from patterns.core.events import Events
+from patterns.core.pattern import code_of, is_join, join_step, sequence_step
+from patterns.core.tree import PatternTree
+from patterns.engine.kernel import Array, helper, kernel
+from patterns.engine.progress import Progress
+from patterns.engine.tasks import Task, run_tasks, slice_for
+
+_HITS_A_SLICE = 1 << 20
+
+
+class Walk(NamedTuple):
+    """A depth-first walk through the part of a tree that one sequence contains."""
+
+    child_offsets: Array
+    steps: Array
+    is_wanted: Array
+    pending: Array  # rows of node, its length, and its parent's number of elements
+    hits: Array  # rows of sequence and wanted node
+
+
+@helper
+def push_children(
+    walk: Walk, top: int, node: int, length: int, elements: int, index: ItemTimes, distinct: int
+) -> int:
+    """Push the children whose item is in the sequence, going through the shorter of the lists."""
+    low, high, bottom = walk.child_offsets[node], walk.child_offsets[node + 1], top
+    if high - low <= 16 * distinct:
+        for child in range(low, high):
+            walk.pending[top, 0] = child
+            top += index.end[code_of(walk.steps[child])] > 0
+    else:
+        for rank in range(distinct):
+            item = index.present[rank]
+            child = first_at_least(walk.steps, low, high, sequence_step(item))
+            while child < high and walk.steps[child] <= join_step(item):
+                walk.pending[top, 0] = child
+                top, child = top + 1, child + 1
+    for row in range(bottom, top):
+        walk.pending[row, 1], walk.pending[row, 2] = length + 1, elements
+    return top
+
+
+@kernel
+def match_tree(
+    sequences: Sequences,
+    sequence: int,
+    end: int,
+    walk: Walk,
+    index: ItemTimes,
+    match: Match,
+    limits: Constraints,
+    budget: Array,
+) -> tuple[int, int]:
+    """List the wanted nodes that each sequence contains. Returns the next sequence and the hits."""
+    n_hits = work = 0
+    while sequence < end and n_hits <= _HITS_A_SLICE and (work == 0 or work < budget[0]):
+        distinct = index_sequence(sequences, sequence, index)
+        work += 1 + 4 * distinct
+        top = push_children(walk, 0, 0, 0, 0, index, distinct)
+        while top:
+            top -= 1
+            node, length = walk.pending[top, 0], walk.pending[top, 1]
+            elements = walk.pending[top, 2]
+            if not is_join(walk.steps[node]):
+                match.ends[elements] = length - 1
+                elements += 1
+            match.codes[length], match.ends[elements] = code_of(walk.steps[node]), length
+            if find_match(index, match, elements - 1, elements, limits):
+                walk.hits[n_hits, 0], walk.hits[n_hits, 1] = sequence, node
+                n_hits += walk.is_wanted[node]
+                top = push_children(walk, top, node, length, elements, index, distinct)
+            work += 8
+        clear_index(index, distinct)
+        sequence += 1
+    return sequence, n_hits
+
+
+@dataclass
+class _MatchTask(Task[Array]):
+    events: Events
+    n_items: int
+    tree: PatternTree
+    limits: Constraints
+    start: int
+    end: int
+
+    @property
+    def remaining(self) -> float:
+        return (self.end - self.start) / max(1, self.events.n_sequences)
+
+    def advance(self, budget: Array) -> Array:
+        least_work = 4 * len(self.events.codes) + len(self.tree.steps)
+        budget, work = slice_for(match_tree, budget, least_work)
+        sequences, workspace = Sequences.of(self.events), self._workspace
+        self.start, n_hits = match_tree(
+            sequences, self.start, self.end, *workspace, self.limits, budget, work=work
+        )
+        return workspace[0].hits[:n_hits].copy()
+
+    def split(self) -> Self | None:
+        if self.end - self.start < 2:
+            return None
+        other = replace(self, start=(self.start + self.end) // 2)
+        self.end = other.start
+        return other
+
+    @cached_property
+    def _workspace(self) -> tuple[Walk, ItemTimes, Match]:
+        tree, n_nodes = self.tree, len(self.tree.steps)
+        pending = np.empty((n_nodes + 1, 3), np.int32)
+        hits = np.empty((_HITS_A_SLICE + n_nodes + 1, 2), np.int32)
+        return (
+            Walk(tree.child_offsets, tree.steps, tree.supports > 0, pending, hits),
+            ItemTimes.for_any_of(self.events, self.n_items),
+            Match.up_to(len(tree.level_offsets)),
+        )
+
+
+def containing(
+    events: Events,
+    n_items: int,
+    tree: PatternTree,
+    limits: Constraints,
+    threads: int,
+    progress: Progress | None = None,
+) -> Iterator[Array]:
+    """Batches of rows (sequence, node): one for each result that a sequence contains."""
+    task = _MatchTask(events, n_items, tree, limits, 0, events.n_sequences)
+    return run_tasks([task], threads, progress)
+
+
+@kernel
+def match_pattern(
+    sequences: Sequences,
+    index: ItemTimes,
+    match: Match,
+    n_elements: int,
+    limits: Constraints,
+    found: Array,
+) -> int:
+    """Fill a row of `found` for each match: the sequence, then the event of each item."""
+    sequence_offsets, elapsed = sequences.sequence_offsets, sequences.elapsed
+    n_found = 0
+    for sequence in range(len(sequence_offsets) - 1):
+        distinct = index_sequence(sequences, sequence, index)
+        if find_match(index, match, 0, n_elements, limits):
+            start, end = sequence_offsets[sequence], sequence_offsets[sequence + 1]
+            found[n_found, 0] = sequence
+            for element in range(1, n_elements + 1):
+                opens = match.first[match.ends[element]]
+                for position in range(match.ends[element - 1] + 1, match.ends[element] + 1):
+                    time = next_time(index, match.codes[position], opens)
+                    found[n_found, position] = first_at_least(elapsed, start, end, time)
+            n_found += 1
+        clear_index(index, distinct)
+    return n_found
+
+
+def earliest_matches(
+    events: Events, n_items: int, steps: list[int], limits: Constraints
+) -> tuple[Array, Array]:
+    """The sequences that contain a pattern, and in each the event that holds each of its items."""
+    match = Match.up_to(len(steps))
+    match.codes[1:-1] = code_of(np.array(steps))
+    ends = [*(position for position, step in enumerate(steps) if not is_join(step)), len(steps)]
+    match.ends[: len(ends)] = ends
+    most = min(events.n_sequences, len(events.codes) // len(steps))
+    found = np.empty((most + 1, len(steps) + 1), np.int64)
+    index = ItemTimes.for_any_of(events, n_items)
+    n_found = match_pattern(
+        Sequences.of(events), index, match, len(ends) - 1, limits, found, work=3 * len(events.codes)
+    )
+    return found[:n_found, 0], found[:n_found, 1:]

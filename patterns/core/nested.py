@@ -1,0 +1,118 @@
+"""From nested lists and strings to the arrays of a database."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Set
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from patterns.core.alphabet import Alphabet, encode
+from patterns.core.arrays import group_numbers, offsets_of, renumber
+from patterns.core.events import Events
+from patterns.core.pattern import is_collection
+from patterns.core.read_options import ReadOptions
+from patterns.core.times import Times
+from patterns.errors import PatternsError
+
+_ITEM_TYPES = {str, int}
+_NO_OPTIONS = ReadOptions()
+
+
+def _by_position(position: int) -> str:
+    return f"sequence {position}"
+
+
+def read_lists(
+    sequences: Iterable[Iterable[Any]],
+    times: Iterable[Iterable[Any]] | None,
+    options: ReadOptions = _NO_OPTIONS,
+    locate: Callable[[int], str] = _by_position,
+) -> tuple[Alphabet, Events]:
+    listed = _lists(sequences, "a list of events; for text, call `from_strings` or `parse`", locate)
+    offsets = offsets_of(list(map(len, listed)))
+    owners = group_numbers(offsets)
+    items = list(chain.from_iterable(listed))
+    sizes = np.ones(len(items), np.int64)
+    if not set(map(type, items)) <= _ITEM_TYPES:
+        baskets = [event if type(event) is list else _as_basket(event) for event in items]
+        sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
+        items = list(chain.from_iterable(baskets))
+    item_owners = np.repeat(owners, sizes)
+    if not set(map(type, items)) <= _ITEM_TYPES or "" in items:
+        for item, owner in zip(items, item_owners.tolist(), strict=True):
+            if not _is_item(item):
+                raise PatternsError(
+                    f"{locate(owner)}: an item is text or a number, not {item!r:.40}"
+                )
+    alphabet, codes = encode(items)
+
+    if times is None:
+        if options.time_unit or options.time_format:
+            raise PatternsError("`time_unit` and `time_format` need times, and there are none")
+        ranks = np.arange(len(sizes)) - offsets[owners]
+        # An empty event is a step in which nothing happened, so the others keep their distance.
+        distinct = None if sizes.all() else Times(np.arange(ranks.max() + 1))
+    else:
+        values = _one_time_an_event(_lists(times, "a list of times", locate), listed, locate)
+        distinct, ranks = read_times(values, options, lambda n: locate(owners[n])).distinct()
+    events = Events.from_rows(len(listed), item_owners, np.repeat(ranks, sizes), codes, distinct)
+    return Alphabet(alphabet), events
+
+
+def read_strings(strings: list[str]) -> tuple[Alphabet, Events]:
+    if not all(isinstance(string, str) for string in strings):
+        raise PatternsError("each sequence must be a string; for lists, call `from_lists`")
+    points, codes = renumber(np.frombuffer("".join(strings).encode("utf-32-le"), np.int32))
+    alphabet, ranks = encode(map(chr, points.tolist()))
+    offsets = offsets_of(list(map(len, strings)))
+    return Alphabet(alphabet), Events(ranks[codes], np.arange(len(codes) + 1), offsets)
+
+
+def read_times(values: list[Any], options: ReadOptions, locate: Callable[[int], str]) -> Times:
+    """Read a list of times. Small whole numbers, the usual case, need no pandas."""
+    if options == _NO_OPTIONS and set(map(type, values)) <= _ITEM_TYPES:
+        with contextlib.suppress(ValueError, OverflowError):
+            return Times(np.fromiter(map(int, values), np.int64, len(values)))
+
+    import pandas as pd
+
+    from patterns.core.dates import BadTimeError
+    from patterns.core.time_parsing import parse_times
+
+    column = pd.Index(values, tupleize_cols=False)
+    if column.hasnans:
+        raise PatternsError(f"{locate(int(column.isna().argmax()))}: a time is missing")
+    try:
+        return parse_times(column, options)
+    except BadTimeError as error:
+        raise PatternsError(f"{locate(error.position)}: {error}") from None
+
+
+def _lists(rows: Iterable[Any], expected: str, locate: Callable[[int], str]) -> list[list[Any]]:
+    rows = list(rows)
+    for position, row in enumerate(rows):
+        if type(row) is not list and (not is_collection(row) or isinstance(row, Set | Mapping)):
+            raise PatternsError(f"{locate(position)}: {row!r:.40} is not {expected}")
+    return [row if type(row) is list else list(row) for row in rows]
+
+
+def _as_basket(event: Any) -> list[Any]:
+    return list(event) if is_collection(event) and not isinstance(event, Mapping) else [event]
+
+
+def _is_item(value: Any) -> bool:
+    if isinstance(value, str):
+        return value != ""
+    return not is_collection(value) and str(value) not in ("None", "nan", "NaT", "<NA>")
+
+
+def _one_time_an_event(
+    times: list[list[Any]], sequences: list[list[Any]], locate: Callable[[int], str]
+) -> list[Any]:
+    if len(times) != len(sequences):
+        raise PatternsError(f"there are {len(sequences)} sequences, but times for {len(times)}")
+    for position, (row, events) in enumerate(zip(times, sequences, strict=True)):
+        if len(row) != len(events):
+            raise PatternsError(f"{locate(position)}: {len(events)} events, but {len(row)} times")
+    return list(chain.from_iterable(times))

@@ -1,0 +1,23 @@
+"""What users can say about their input. `patterns.read` describes each option."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+ColumnName: TypeAlias = Hashable
+TimeColumns: TypeAlias = str | list[str] | Literal[False]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    id: ColumnName | None = None
+    time: TimeColumns | None = None
+    item: ColumnName | None = None
+    attributes: Sequence[ColumnName] | None = None
+    time_unit: str | None = None
+    time_format: str | None = None
+    decimal: str | None = None
+    columns: Sequence[str] | None = None
+    sheet: str | None = None
+    # Set by the reader: files with semicolons come from places that write 1.250 for 1250.
+    points_may_group: bool = False

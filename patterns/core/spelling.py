@@ -1,0 +1,92 @@
+"""Writing out millions of patterns or sequences as text, without a Python loop over them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from patterns.core import notation
+from patterns.core.alphabet import Alphabet, Item
+from patterns.core.arrays import offsets_of, renumber
+from patterns.core.pattern import code_of, is_join
+from patterns.engine.kernel import Array
+
+
+class Style(NamedTuple):
+    """How to write an item, and the text around it at each place in an element."""
+
+    item: Callable[[Item], str]
+    alone: str
+    first: str
+    middle: str
+    last: str
+    between_elements: str
+
+
+def notation_style(alphabet: Alphabet) -> Style:
+    space = "" if alphabet.prints_as_letters else " "
+    return Style(notation.quote, "{}", "({}", space + "{}", space + "{})", space)
+
+
+def spell_all(steps: Array, offsets: Array, alphabet: Alphabet, style: Style) -> pa.Array:
+    """The text of each group of steps."""
+    joins = is_join(steps)
+    places = 2 * joins
+    places[:-1] += joins[1:]  # a group never starts with a join, so groups do not interfere
+    places[offsets[:-1][offsets[:-1] < len(steps)]] += 4
+    templates = [
+        style.between_elements + style.alone,
+        style.between_elements + style.first,
+        style.last,
+        style.middle,
+        style.alone,
+        style.first,
+    ]
+    kinds, positions = renumber(code_of(steps).astype(np.int64) * len(templates) + places)
+    pieces = arrow_texts(
+        [
+            templates[kind % len(templates)].format(style.item(alphabet[kind // len(templates)]))
+            for kind in kinds.tolist()
+        ]
+    ).take(arrow_numbers(positions))
+    return concatenate(pieces, offsets)
+
+
+def concatenate(pieces: pa.Array, offsets: Array) -> pa.Array:
+    """Join each group of texts. They lie one after another, so that only takes new offsets."""
+    _, piece_offsets, text = pieces.buffers()
+    ends = np.frombuffer(piece_offsets, np.int64, len(pieces) + 1)[offsets]
+    return pa.LargeStringArray.from_buffers(len(ends) - 1, pa.py_buffer(ends), text)
+
+
+def side_by_side(*columns: pa.Array | Array | str) -> pa.Array:
+    """Join, row by row, columns of text, columns of numbers and constants."""
+    return pc.binary_join_element_wise(*map(_as_text, (*columns, "")))
+
+
+def join_lines(*columns: pa.Array | Array | str, separator: str = "") -> pa.Buffer:
+    """The bytes of the lines that these columns make."""
+    lines = side_by_side(*[part for column in columns for part in (separator, column)][1:], "\n")
+    return concatenate(lines, np.array([0, len(lines)]))[0].as_buffer()
+
+
+def _as_text(column: pa.Array | Array | str) -> pa.Array | pa.Scalar:
+    if isinstance(column, str):
+        return arrow_texts([column])[0]
+    return (
+        arrow_numbers(column).cast(pa.large_string()) if isinstance(column, np.ndarray) else column
+    )
+
+
+# `pyarrow.array` would import pandas, which takes longer than the rest of a small job.
+def arrow_numbers(values: Array) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def arrow_texts(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = pa.py_buffer(offsets_of(list(map(len, encoded))))
+    return pa.LargeStringArray.from_buffers(len(texts), offsets, pa.py_buffer(b"".join(encoded)))

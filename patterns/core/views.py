@@ -1,0 +1,162 @@
+"""Showing a database: as frames, figures, text and HTML."""
+
+import html
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from patterns.core import notation
+from patterns.core.alphabet import Item
+from patterns.core.arrays import group_numbers
+from patterns.core.events import Events
+from patterns.core.pattern import Elements
+from patterns.engine.kernel import Array
+from patterns.errors import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from patterns.core.database import SequenceDatabase
+
+_SEQUENCES_SHOWN = 5
+_WIDTH_SHOWN = 80
+
+
+@dataclass(frozen=True, repr=False)
+class Postfix:
+    """What follows a match: the `rest` of the event in which it ends, and the later `events`."""
+
+    rest: tuple[Item, ...]
+    events: Elements
+    letters: bool
+
+    def __str__(self) -> str:
+        space = "" if self.letters else " "
+        rest = f"(_{space}{space.join(map(notation.quote, self.rest))})" if self.rest else ""
+        return space.join(filter(None, [rest, notation.spell(self.events, self.letters)]))
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def long_column_names(db: "SequenceDatabase") -> list[Any]:
+    own = ["id", "time", "item"]
+    return own + [f"{name} attribute" if name in own else name for name in db.attribute_names]
+
+
+def long_frame(db: "SequenceDatabase") -> "pd.DataFrame":
+    import pandas as pd
+
+    frame = db.attributes.iloc[group_numbers(db.events.item_offsets)]
+    frame = frame.set_axis(long_column_names(db)[3:], axis="columns")
+    frame.insert(0, "time", _times_of(db.events, group_numbers(db.events.event_offsets)))
+    frame.insert(1, "item", pd.Index(db.alphabet).take(db.events.codes))
+    return frame.reset_index()
+
+
+def match_frame(db: "SequenceDatabase", sequences: Array, events: Array) -> "pd.DataFrame":
+    import pandas as pd
+
+    positions = events - db.events.sequence_offsets[sequences, np.newaxis]
+    return pd.DataFrame(
+        {
+            "id": pd.Index(db.ids)[sequences],
+            "events": pd.Series(list(map(tuple, positions.tolist())), dtype=object),
+            "start": _times_of(db.events, events.min(axis=1)),
+            "end": _times_of(db.events, events.max(axis=1)),
+        }
+    )
+
+
+def statistics(db: "SequenceDatabase") -> dict[str, Any]:
+    events = db.events
+    supports = events.item_supports(len(db.alphabet))
+    commonest = np.argsort(-supports, kind="stable")[:10].tolist()
+    return {
+        "sequences": len(db),
+        "events": events.n_events,
+        "items": len(events.codes),
+        "distinct items": len(db.alphabet),
+        "events a sequence": _spread(np.diff(events.sequence_offsets)),
+        "items an event": _spread(np.diff(events.event_offsets)),
+        "times": _time_range(events),
+        "attributes": db.attribute_names,
+        "most frequent items": {db.alphabet[code]: int(supports[code]) for code in commonest},
+    }
+
+
+def as_text(db: "SequenceDatabase") -> str:
+    rows = _first_rows(db)
+    width = max((len(id) for id, _ in rows), default=0)
+    return "\n".join([_headline(db), *(f"  {id:>{width}}  {text}".rstrip() for id, text in rows)])
+
+
+def as_html(db: "SequenceDatabase") -> str:
+    return html_table(_headline(db), ("id", "sequence"), _first_rows(db))
+
+
+def html_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        opening = f'<{tag} style="text-align: left">'
+        return f"<tr>{''.join(f'{opening}{html.escape(str(c))}</{tag}>' for c in cells)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    # The classes stop notebooks from typesetting the text between two dollar signs.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(title)}</p>'
+        f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def percentage(part: int, whole: int) -> str:
+    return f"{100 * part / whole:.3g}%"
+
+
+def shortened(text: str, width: int = _WIDTH_SHOWN) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def _times_of(events: Events, positions: Array) -> Any:
+    if events.times is None:
+        return events.elapsed[positions]
+    return events.times.take(positions).shown()
+
+
+def _spread(sizes: Array) -> dict[str, float]:
+    if not len(sizes):
+        return {}
+    return {"min": int(sizes.min()), "mean": round(float(sizes.mean()), 2), "max": int(sizes.max())}
+
+
+def _time_range(events: Events) -> str | None:
+    if events.times is None or not events.n_events:
+        return None
+    ticks = events.times.ticks
+    return "from {} to {}".format(
+        *events.times.take(np.array([ticks.argmin(), ticks.argmax()])).texts()
+    )
+
+
+def _headline(db: "SequenceDatabase") -> str:
+    facts = [
+        counted(len(db), "sequence"),
+        counted(db.events.n_events, "event"),
+        counted(len(db.alphabet), "distinct item"),
+    ]
+    if time_range := _time_range(db.events):
+        facts.append(f"times {time_range}")
+    if db.attribute_names:
+        facts.append(f"attributes {' '.join(map(notation.quote, db.attribute_names))}")
+    return f"SequenceDatabase: {', '.join(facts)}"
+
+
+def _first_rows(db: "SequenceDatabase") -> list[tuple[str, str]]:
+    rows = []
+    for position, id in enumerate(db.ids[:_SEQUENCES_SHOWN]):
+        start, end = db.events.sequence_offsets[position : position + 2]
+        events = db.events.decode(db.alphabet, start, min(end, start + _WIDTH_SHOWN + 1))
+        text = notation.spell(events, db.alphabet.prints_as_letters)
+        rows.append((notation.quote(id), shortened(text)))
+    return rows if len(db) <= _SEQUENCES_SHOWN else [*rows, ("...", "")]
