@@ -1,0 +1,135 @@
+"""The formats that there are, and how a file's name or content tells which it has."""
+
+import importlib
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from patterns.errors import PatternsError, listing, unknown
+from patterns.formats.files import File, Source, name_of, suffix_of
+
+_TIME_OPTIONS = ("time_unit", "time_format", "decimal")
+_TABLE_OPTIONS = ("id", "time", "item", "attributes", *_TIME_OPTIONS)
+_TABLE_HOLDS = ("ids", "times", "attributes")
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format's module has `read_NAME(source, options)`, and perhaps `write_NAME(db, stream)`."""
+
+    name: str
+    module: str
+    suffixes: tuple[str, ...]
+    options: tuple[str, ...]
+    holds: tuple[str, ...] = ()
+
+    def function(self, verb: str) -> Any:
+        module = importlib.import_module(f"patterns.formats.{self.module}")
+        if not hasattr(module, f"{verb}_{self.name}"):
+            raise PatternsError(f"the format {self.name!r} can be read, but not written")
+        return getattr(module, f"{verb}_{self.name}")
+
+
+FORMATS = {
+    format.name: format
+    for format in (
+        Format("csv", "delimited", (".csv",), (*_TABLE_OPTIONS, "columns"), _TABLE_HOLDS),
+        Format("tsv", "delimited", (".tsv", ".tab"), (*_TABLE_OPTIONS, "columns"), _TABLE_HOLDS),
+        Format(
+            "xlsx",
+            "excel",
+            (".xlsx", ".xlsm", ".xls"),
+            (*_TABLE_OPTIONS, "columns", "sheet"),
+            _TABLE_HOLDS,
+        ),
+        Format("parquet", "parquet", (".parquet", ".pq"), _TABLE_OPTIONS, _TABLE_HOLDS),
+        Format("json", "json", (".json",), _TABLE_OPTIONS, (*_TABLE_HOLDS, "empty sequences")),
+        Format(
+            "jsonl",
+            "json",
+            (".jsonl", ".ndjson"),
+            _TABLE_OPTIONS,
+            (*_TABLE_HOLDS, "empty sequences"),
+        ),
+        Format("xes", "xes", (".xes",), _TABLE_OPTIONS),
+        Format("spmf", "spmf", (".spmf", ".txt"), _TIME_OPTIONS, ("times", "empty sequences")),
+        Format("baskets", "baskets", (".basket", ".baskets"), _TIME_OPTIONS, ("ids", "times")),
+        Format("lines", "lines", (".seq",), (), ("empty sequences",)),
+        Format("words", "lines", (), ()),
+    )
+}
+_BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
+_BY_FIRST_BYTES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+
+
+def format_named(name: str) -> Format:
+    if str(name).lower() not in FORMATS:
+        raise unknown("format", name, FORMATS)
+    return FORMATS[str(name).lower()]
+
+
+def format_to_write(file: File, name: str | None) -> Format:
+    if name is not None:
+        return format_named(name)
+    if file == "-":
+        return FORMATS["csv"]
+    if suffix_of(file) not in _BY_SUFFIX or suffix_of(file) in FORMATS["xlsx"].suffixes[1:]:
+        usual = [format.suffixes[0] for format in FORMATS.values() if format.holds]
+        raise PatternsError(
+            f"{name_of(file)}: cannot tell the format; give `format`, or end the name with one "
+            f"of {listing(usual)}"
+        )
+    return _BY_SUFFIX[suffix_of(file)]
+
+
+def format_to_read(file: File, source: Source, names_columns: bool) -> Format:
+    """Go by the content where it is unmistakable, then by the name, then by the look of it."""
+    if name := _BY_FIRST_BYTES.get(source.data[:4]):
+        return FORMATS[name]
+    by_name = _BY_SUFFIX.get(suffix_of(file))
+    if by_name and by_name.module in ("parquet", "xes"):
+        return by_name
+    if re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|!--|!DOCTYPE|log[\s>])", source.data):
+        return FORMATS["xes"]
+    lines = [line for line in map(str.strip, source.first_lines) if line and line[0] not in "#%@"]
+    if _most(lines, r"(^|\s)-1\s+-2$"):
+        return FORMATS["spmf"]
+    if by_name and suffix_of(file) not in (".txt", ".xlsx", ".xls"):
+        return by_name
+    return FORMATS[_by_look(lines[:50], names_columns)]
+
+
+def _by_look(lines: list[str], names_columns: bool) -> str:
+    from patterns.formats import baskets
+
+    if lines and re.match(r"[\[{]\s*([\[{\]}\"\d-]|$)", lines[0]):
+        return "json"
+    if _most(lines, r"(^|\s)-[12](\s|$)"):
+        return "spmf"
+    if baskets.looks_like_baskets(lines):
+        return "baskets"
+    if names_columns or _looks_like_table(lines):
+        return "csv"
+    if lines and lines[0].startswith(">"):
+        raise PatternsError("this looks like FASTA, which is not among the formats")
+    return "lines"
+
+
+def _looks_like_table(lines: list[str]) -> bool:
+    """Whether some line is a header, or all have the same number of cells."""
+    from patterns.core.columns import count_roles
+    from patterns.core.read_options import ReadOptions
+
+    rows = [
+        re.split(r"[,;\t|]", re.sub(r'"[^"]*"|\(.*?\)', _without_marks, line)) for line in lines
+    ]
+    has_header = any(count_roles(row, ReadOptions()) >= 2 for row in rows[:10])
+    return has_header or (len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) > 1)
+
+
+def _without_marks(enclosed: re.Match[str]) -> str:
+    return re.sub(r"\W", " ", enclosed[0])
+
+
+def _most(lines: list[str], pattern: str) -> bool:
+    return 2 * sum(bool(re.search(pattern, line[-200:])) for line in lines[:50]) > len(lines[:50])

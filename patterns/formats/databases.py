@@ -1,0 +1,160 @@
+"""`read` and `write`: the way from a file to a database and back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from patterns.core.database import SequenceDatabase
+from patterns.core.read_options import ReadOptions, TimeColumns
+from patterns.errors import PatternsError, unknown, warn
+from patterns.formats import catalog, files
+from patterns.formats.files import File
+
+EXAMPLE_PREFIX = "example:"
+
+
+def read(
+    file: File,
+    *,
+    format: str | None = None,
+    id: str | None = None,
+    time: TimeColumns | None = None,
+    item: str | None = None,
+    attributes: Sequence[str] | None = None,
+    time_unit: str | None = None,
+    time_format: str | None = None,
+    decimal: str | None = None,
+    columns: Sequence[str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> SequenceDatabase:
+    """Read a database from a file, gzipped or not.
+
+    In a table, each row is an item, and rows with the same id and time are one event. Rows
+    without an id or an item are left out, with one warning.
+
+    >>> read("example:purchases", time_unit="M").describe()["sequences"]
+    200
+
+    Parameters
+    ----------
+    file
+        A path, "-" for standard input, an open file, or "example:" and the name of an example.
+    format
+        csv, tsv, xlsx, parquet, json, jsonl, xes, spmf, baskets, lines or words. By default the
+        name and the content decide.
+    id
+        The column that says which sequence a row is in. By default, one with an obvious name.
+    time
+        The column of times, a date column and a clock column, or False for the order of the rows.
+    item
+        The column of items.
+    attributes
+        Columns that describe a whole sequence. By default, all that are constant within each.
+    time_unit
+        Round dates down, so that D makes a day one event. Also s, 15min, h, W, M, Q or Y.
+    time_format
+        How dates are written, such as %d/%m/%Y; or s, ms, us or ns since 1970; or excel.
+    decimal
+        The decimal mark of numeric times, where 1,250 could be read two ways.
+    columns
+        Names for the columns of a table that has no header.
+    sheet
+        The sheet of a workbook. By default, the one that has the columns.
+    encoding
+        The encoding of text that is not UTF-8.
+    """
+    options = ReadOptions(
+        id=id,
+        time=time,
+        item=item,
+        attributes=attributes,
+        time_unit=time_unit,
+        time_format=time_format,
+        decimal=decimal,
+        columns=columns,
+        sheet=sheet,
+    )
+    given = [
+        name for name, value in vars(options).items() if value is not getattr(ReadOptions, name)
+    ]
+    if isinstance(file, str) and file.startswith(EXAMPLE_PREFIX):
+        file = example_path(file.removeprefix(EXAMPLE_PREFIX))
+    elif (
+        not isinstance(file, str | Path)
+        and not hasattr(file, "read")
+        and not hasattr(file, "__fspath__")
+    ):
+        raise PatternsError(
+            f"cannot read a {type(file).__name__}; see `SequenceDatabase.from_frame`"
+        )
+    with files.blaming(files.name_of(file)):
+        source = files.load(file, encoding)
+        if format is None:
+            chosen = catalog.format_to_read(
+                file, source, bool({"id", "item", "columns"} & {*given})
+            )
+        else:
+            chosen = catalog.format_named(format)
+        if unused := [name for name in given if name not in chosen.options]:
+            raise PatternsError(f"`{unused[0]}` does not apply to the format {chosen.name!r}")
+        db: SequenceDatabase = chosen.function("read")(source, options)
+        if not len(db):
+            raise PatternsError("there are no sequences in it")
+    return db
+
+
+def write(db: SequenceDatabase, file: File, *, format: str | None = None) -> None:
+    """Write a database, whole or not at all. A name that ends with .gz is gzipped.
+
+    A warning names whatever the format has no place for, such as ids in SPMF.
+
+    >>> import io
+    >>> write(SequenceDatabase.from_lists([[1, [2, 3]]]), file := io.BytesIO(), format="spmf")
+    >>> file.getvalue()
+    b'1 -1 2 3 -1 -2\\n'
+    """
+    if not isinstance(db, SequenceDatabase):
+        raise PatternsError(f"`write` takes a database, not a {type(db).__name__}")
+    chosen = catalog.format_to_write(file, format)
+    write_format = chosen.function("write")
+    with files.output(file) as stream:
+        write_format(db, stream)
+    has = {
+        "ids": db.has_ids,
+        "times": db.events.times is not None,
+        "attributes": db.attribute_names,
+        "empty sequences": not np.diff(db.events.sequence_offsets).all(),
+    }
+    if lost := [part for part in has if has[part] and part not in chosen.holds]:
+        warn(f"left out the {' and the '.join(lost)}: {chosen.name!r} has no place for them")
+
+
+def examples() -> dict[str, Path]:
+    """The bundled data sets, by name.
+
+    >>> "textbook" in examples()
+    True
+    """
+    package = Path(__file__).parents[1]
+    # A wheel has the folder inside the package; a checkout has it beside the package.
+    folder = (
+        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
+    )
+    return {path.stem: path for path in sorted(folder.iterdir()) if path.suffix in (".csv", ".seq")}
+
+
+def example_path(name: str) -> Path:
+    if name not in examples():
+        raise unknown("example", name, examples())
+    return examples()[name]
+
+
+def load_example(name: str) -> SequenceDatabase:
+    """One of the bundled data sets.
+
+    >>> len(load_example("textbook"))
+    4
+    """
+    return read(example_path(name))

@@ -1,0 +1,137 @@
+"""Long tables in CSV and TSV, whatever their separator."""
+
+import contextlib
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from patterns.core.arrays import group_numbers
+from patterns.core.database import SequenceDatabase
+from patterns.core.read_options import ReadOptions
+from patterns.core.spelling import arrow_numbers, arrow_texts, join_lines
+from patterns.core.times import Times
+from patterns.core.views import long_column_names
+from patterns.errors import PatternsError
+from patterns.formats.cells import csv_cell, unpadded
+from patterns.formats.files import LINE_END, Source
+from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet
+
+_ROWS_A_WRITE = 1 << 18
+
+
+def read_csv(source: Source, options: ReadOptions) -> SequenceDatabase:
+    # Each line is parsed alone here, so a stray quote in a title cannot swallow the header.
+    first_lines = source.first_lines[:HEADER_SEARCH_ROWS]
+    headers = {
+        separator: find_header([_cells(line[:100_000], separator) for line in first_lines], options)
+        for separator in ",;\t|"
+    }
+    separator = max(headers, key=lambda separator: headers[separator][:2])
+    header = headers[separator]
+    options = replace(options, points_may_group=separator == ";")
+
+    first_line = header.row + 2
+    line_ends = [0, *(end.end() for end in islice(LINE_END.finditer(source.text), header.row + 1))]
+    body = source.text[line_ends[-1] :] if len(line_ends) == first_line else ""
+
+    columns = _parse_quickly(body, separator, len(header.names))
+    lines: Sequence[int]
+    if columns is not None:
+        lines = range(first_line, first_line + len(columns[0]))
+    else:
+        numbered = list(_parse_carefully(body, separator, first_line))
+        lines = [line for line, _ in numbered]
+        rows = [row for _, row in numbered]
+        columns = columns_of(rows, len(header.names), lambda row: f"line {lines[row]}")
+    return read_sheet(
+        header.names, columns, options, lambda row: f"line {lines[row]}", guarded=True
+    )
+
+
+read_tsv = read_csv
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _parse_quickly(body: str, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """Arrow's parser, if every line is one whole row. It can neither pad rows nor number lines."""
+    data = body.encode()
+    names = list(map(str, range(width)))
+    with contextlib.suppress(pa.ArrowInvalid):
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        n_lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) + (
+            data[-1:] != b"\n"
+        )
+        last_line = body[body.rfind("\n", 0, -1) + 1 :]
+        if (
+            width
+            and len(table) == n_lines
+            and last_line.count('"') % 2 == 0
+            and not _has_late_quote(body, separator)
+        ):
+            return list(table.columns)
+    return None
+
+
+def _has_late_quote(body: str, separator: str) -> bool:
+    return ' "' in body and bool(re.search(rf'{re.escape(separator)} +"', body))
+
+
+def _parse_carefully(body: str, separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of the line on which it starts."""
+    lines = [*io.StringIO(body, newline=""), ""]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 0
+    try:
+        for row in reader:
+            if reader.line_num > start + 1:  # a cell with line breaks, or a stray quote?
+                spanned = lines[start : reader.line_num]
+                next(csv.reader(spanned, reader.dialect, strict=True))
+            yield first_line + start, row
+            start = reader.line_num
+    except csv.Error:
+        raise PatternsError(
+            f"line {first_line + start}: a quote that is never closed, or a cell of more than "
+            f"{csv.field_size_limit():,} characters"
+        ) from None
+
+
+def write_csv(db: SequenceDatabase, stream: IO[bytes], separator: str = ",") -> None:
+    def cells(values: Iterable[object]) -> pa.Array:
+        return arrow_texts([csv_cell(unpadded(str(value), "csv"), separator) for value in values])
+
+    events = group_numbers(db.events.event_offsets)
+    sequences = group_numbers(db.events.item_offsets)
+    times, event_times = (db.events.times or Times(db.events.elapsed)).distinct()
+    columns = [
+        (cells(db.ids), sequences),
+        (cells(times.texts()), event_times[events]),
+        (cells(db.alphabet), db.events.codes),
+    ]
+    for _, values in db.attributes.items() if db.attribute_names else ():
+        texts = values.astype(object).where(values.notna(), "")
+        columns.append((cells(str(text).strip() for text in texts), sequences))
+    stream.write(f"{separator.join(cells(long_column_names(db)).to_pylist())}\n".encode())
+    for start in range(0, len(events), _ROWS_A_WRITE):
+        rows = slice(start, start + _ROWS_A_WRITE)
+        chunks = [texts.take(arrow_numbers(positions[rows])) for texts, positions in columns]
+        stream.write(join_lines(*chunks, separator=separator))
+
+
+write_tsv = partial(write_csv, separator="\t")

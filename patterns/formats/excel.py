@@ -1,0 +1,120 @@
+"""Long tables in workbooks."""
+
+import datetime
+import io
+import zipfile
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import python_calamine
+import xlsxwriter
+
+from patterns.core.alphabet import as_item
+from patterns.core.arrays import group_numbers
+from patterns.core.database import SequenceDatabase
+from patterns.core.read_options import ReadOptions
+from patterns.core.times import Times
+from patterns.errors import PatternsError, listing, unknown
+from patterns.formats.cells import unpadded
+from patterns.formats.files import Source, blaming, check_size
+from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet
+
+MAX_ROWS = 1_048_576
+MAX_CELL_LENGTH = 32_767
+
+
+def read_xlsx(source: Source, options: ReadOptions) -> SequenceDatabase:
+    sheets = _load_sheets(source.data, options.sheet)
+    headers = {
+        name: find_header(_as_text(rows[:HEADER_SEARCH_ROWS]), options)
+        for name, rows in sheets.items()
+    }
+    name = max(headers, key=lambda name: headers[name][:2])
+    header = headers[name]
+    if len(rivals := [name for name in headers if headers[name].roles == header.roles > 0]) > 1:
+        raise PatternsError(
+            f"the sheets {listing(rivals)} each have a table; name one with `sheet`"
+        )
+
+    def locate(row: int) -> str:
+        return f"row {header.row + 2 + row}"
+
+    with blaming(f"sheet {name!r}"):
+        rows = _as_text(sheets[name][header.row + 1 :])
+        # A cell beyond the header is a note, as a workbook's cells cannot slip.
+        names = header.names + [""] * (max(map(len, rows), default=0) - len(header.names))
+        return read_sheet(names, columns_of(rows, len(names), locate), options, locate)
+
+
+def _load_sheets(data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
+    try:
+        if data.startswith(b"PK"):
+            check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+        workbook = python_calamine.load_workbook(io.BytesIO(data))
+        if wanted is not None and wanted not in workbook.sheet_names:
+            raise unknown("sheet", wanted, workbook.sheet_names)
+        return {
+            name: _rows_of(workbook.get_sheet_by_name(name, load_merged_cells=True))
+            for name in (workbook.sheet_names if wanted is None else [wanted])
+        }
+    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise PatternsError(f"this is not a workbook, or it is damaged ({error})") from None
+
+
+def _rows_of(sheet: python_calamine.CalamineSheet) -> list[list[Any]]:
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell that is merged down a column, as a customer's name may be, belongs to all its rows.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
+
+
+def _as_text(rows: list[list[Any]]) -> list[list[str]]:
+    return [[cell if type(cell) is str else _cell_text(cell) for cell in row] for row in rows]
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, datetime.timedelta):
+        return Times(np.array([cell], "m8[us]")).texts()[0]
+    return str(as_item(cell))
+
+
+def write_xlsx(db: SequenceDatabase, stream: IO[bytes]) -> None:
+    frame = db.to_frame()
+    if db.events.times is not None and not _fits_cells(db.events.times):
+        frame["time"] = pd.Index(db.events.times.texts())[group_numbers(db.events.event_offsets)]
+    write_frame(frame, stream)
+
+
+def _fits_cells(times: Times) -> bool:
+    """Whether a workbook's dates, or its numbers of 15 digits, hold these times exactly."""
+    if times.values.dtype.kind == "M":
+        is_modern = (times.values >= np.datetime64("1900-03-01")).all()
+        return bool(is_modern and times.zone is None and times.coarsest_unit(("s",)) == "s")
+    return not times.has_unit and bool((abs(times.ticks) < 10**15).all())
+
+
+def write_frame(frame: pd.DataFrame, stream: IO[bytes]) -> None:
+    if len(frame) >= MAX_ROWS:
+        raise PatternsError(
+            f"a sheet holds {MAX_ROWS:,} rows, not {len(frame):,}; write CSV or Parquet"
+        )
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as workbook:
+        sheet = workbook.add_worksheet()
+        for column, (name, values) in enumerate(frame.items()):
+            for row, value in enumerate([name, *values.astype(object).where(values.notna(), None)]):
+                if isinstance(value, int | float) and abs(value) < 10**15:
+                    sheet.write(row, column, value)
+                elif isinstance(value, datetime.datetime) and value.tzinfo is None:
+                    sheet.write_datetime(row, column, value)
+                elif value is not None:  # never `write`, which makes formulas and links of text
+                    if len(text := unpadded(str(value), "xlsx")) > MAX_CELL_LENGTH:
+                        raise PatternsError(
+                            f"a cell holds {MAX_CELL_LENGTH:,} characters; write CSV"
+                        )
+                    sheet.write_string(row, column, text)
+        sheet.autofit()
+    stream.write(content.getbuffer())

@@ -1,0 +1,170 @@
+"""Bytes in and out: limits, gzip, standard streams, and files that appear whole or not at all."""
+
+import gzip
+import io
+import os
+import re
+import shutil
+import sys
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from patterns.errors import PatternsError
+
+File: TypeAlias = str | os.PathLike[str] | IO[Any]
+
+MAX_BYTES = 4 << 30
+HEAD_BYTES = 1 << 16
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The whole content of an input, decompressed."""
+
+    data: bytes
+    encoding: str = "utf-8-sig"
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            text = self.data.decode(self.encoding)
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise PatternsError(
+                f"line {line}: the text is not {self.encoding.removesuffix('-sig').upper()}; give "
+                "its `encoding`, such as 'cp1252' or 'utf-16'"
+            ) from None
+        except LookupError:
+            raise PatternsError(f"unknown `encoding` {self.encoding!r}") from None
+        if (position := text.find("\0")) >= 0:
+            raise PatternsError(
+                f"line {text.count(chr(10), 0, position) + 1}: a NUL character; the file is "
+                "damaged, is not text, or needs its `encoding`, such as 'utf-16-le'"
+            )
+        return text
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """Enough whole lines to tell the format by."""
+        end = LINE_END.search(self.text, HEAD_BYTES)
+        return LINE_END.split(self.text[: end.start() if end else None])
+
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are neither blank nor comments, stripped."""
+        for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
+            if (line := line.strip()) and not line.startswith("#"):
+                yield number, line
+
+
+def name_of(file: File) -> str:
+    if file == "-":
+        return "standard input"
+    return (
+        os.fspath(file)
+        if isinstance(file, str | os.PathLike)
+        else str(getattr(file, "name", "the stream"))
+    )
+
+
+def suffix_of(file: File) -> str:
+    return Path(name_of(file).lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put a file's name, or a line's number, in front of whatever goes wrong with it."""
+    try:
+        yield
+    except PatternsError as error:
+        joint = ", " if re.match(r"(line|row|sheet|record) \S+[:,]", str(error)) else ": "
+        raise PatternsError(f"{name}{joint}{error}") from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PatternsError(f"{name}: {error.strerror or error}") from error
+
+
+def load(file: File, encoding: str | None) -> Source:
+    if file == "-":
+        data = _read_all(sys.stdin.buffer)
+    elif isinstance(file, str | os.PathLike):
+        path = Path(file).expanduser()
+        check_size(path.stat().st_size)
+        with path.open("rb") as stream:
+            data = _read_all(stream)
+    else:
+        content = file.read()
+        data, encoding = (
+            (content.encode(), None) if isinstance(content, str) else (content, encoding)
+        )
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)))
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise PatternsError(f"the gzip data is damaged or cut short ({error})") from None
+    return Source(data) if encoding in (None, "utf-8", "utf8", "UTF-8") else Source(data, encoding)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise PatternsError(
+            f"the input is larger than the limit of {MAX_BYTES >> 30} GiB, decompressed"
+        )
+
+
+def _read_all(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    content = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        check_size(content.tell() + len(chunk))
+        content.write(chunk)
+    return content.getvalue()
+
+
+def check_writable(name: str, input_name: str) -> None:
+    """Refuse, before any work is done, an output that cannot be made or would replace the input."""
+    path = Path(name).expanduser()
+    if name != "-" and (path.is_dir() or not path.parent.is_dir()):
+        raise PatternsError(f"{name}: {'this is a folder' if path.is_dir() else 'no such folder'}")
+    if path.is_file() and Path(input_name).is_file() and path.samefile(input_name):
+        raise PatternsError(f"{name}: this is the input; write to another file")
+
+
+@contextmanager
+def output(file: File) -> Iterator[IO[bytes]]:
+    """A stream to write to. A file takes its name only once it is complete."""
+    if not isinstance(file, str | os.PathLike):
+        yield file
+    elif file == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with blaming(name_of(file)), ExitStack() as stack:
+            stream: Any = stack.enter_context(_replacing(Path(file).expanduser()))
+            if name_of(file).lower().endswith(".gz"):
+                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+            yield stream
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    path = path.resolve()
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield stream
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,153 @@
+"""Writing mined patterns: as a table, as JSON, or as SPMF prints them."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+
+from patterns.core import notation
+from patterns.core.alphabet import Alphabet
+from patterns.core.pattern import code_of, element_offsets
+from patterns.core.spelling import (
+    Style,
+    arrow_numbers,
+    join_lines,
+    notation_style,
+    side_by_side,
+    spell_all,
+)
+from patterns.core.tree import PatternTree
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError, listing
+from patterns.formats import catalog, files
+
+STEPS_A_CHUNK = 1 << 19
+
+
+@dataclass(frozen=True)
+class Results:
+    """Some nodes of a tree, with what it takes to show them."""
+
+    tree: PatternTree
+    nodes: Array
+    alphabet: Alphabet
+    n_sequences: int
+
+    def chunks(self) -> Iterator["Results"]:
+        for nodes in self.tree.in_chunks(self.nodes, STEPS_A_CHUNK):
+            yield Results(self.tree, nodes, self.alphabet, self.n_sequences)
+
+    def spelled(self, style: Style) -> pa.Array:
+        return spell_all(*self.tree.flatten(self.nodes), self.alphabet, style)
+
+    def figures(self) -> dict[str, Array]:
+        supports = self.tree.supports[self.nodes]
+        lengths = self.tree.lengths_of(self.nodes)
+        return {
+            "support": supports,
+            "share": supports / max(1, self.n_sequences),
+            "length": lengths,
+        }
+
+    def as_table(self) -> pa.Table:
+        style = notation_style(self.alphabet)
+        texts = pa.chunked_array([chunk.spelled(style) for chunk in self.chunks()])
+        figures = {name: arrow_numbers(values) for name, values in self.figures().items()}
+        return pa.table({"pattern": texts, **figures})
+
+
+def write_results(results: Results, file: files.File, format: str | None) -> None:
+    writer = _WRITERS[result_format(file, format)]
+    with files.output(file) as stream:
+        writer(results, stream)
+
+
+def result_format(file: files.File, format: str | None) -> str:
+    name = catalog.format_to_write(file, format).name
+    if name not in _WRITERS:
+        raise PatternsError(
+            f"patterns are written as one of {listing(list(_WRITERS))}, not {name!r}"
+        )
+    return name
+
+
+def _write_delimited(results: Results, stream: IO[bytes], separator: str) -> None:
+    # The notation quotes any item that holds a separator or starts like a formula.
+    style, fence = notation_style(results.alphabet), ""
+    if any(notation.quote(item) != str(item) for item in results.alphabet):
+        style, fence = (
+            style._replace(item=lambda item: notation.quote(item).replace('"', '""')),
+            '"',
+        )
+    stream.write(f"{separator.join(['pattern', *results.figures()])}\n".encode())
+    for chunk in results.chunks():
+        texts = side_by_side(fence, chunk.spelled(style), fence)
+        stream.write(join_lines(texts, *chunk.figures().values(), separator=separator))
+
+
+def _json_lines(results: Results, ending: str) -> Iterator[pa.Buffer]:
+    style = Style(partial(json.dumps, ensure_ascii=False), "[{}]", "[{}", ", {}", ", {}]", ", ")
+    for chunk in results.chunks():
+        figures = [
+            part for name, values in chunk.figures().items() for part in (f', "{name}": ', values)
+        ]
+        yield join_lines('{"pattern": [', chunk.spelled(style), "]", *figures, ending)
+
+
+def _write_json(results: Results, stream: IO[bytes]) -> None:
+    stream.write(b"[")
+    for position, lines in enumerate(filter(len, _json_lines(results, "},"))):
+        stream.write(b",\n" if position else b"\n")
+        stream.write(lines[:-2])  # without the last comma
+    stream.write(b"\n]\n")
+
+
+def _write_jsonl(results: Results, stream: IO[bytes]) -> None:
+    stream.writelines(_json_lines(results, "}"))
+
+
+def _write_spmf(results: Results, stream: IO[bytes]) -> None:
+    style = Style(notation.quote, "{} -1 ", "{} ", "{} ", "{} -1 ", "")
+    for chunk in results.chunks():
+        stream.write(join_lines(chunk.spelled(style), "#SUP: ", chunk.figures()["support"]))
+
+
+def _write_parquet(results: Results, stream: IO[bytes]) -> None:
+    import pyarrow.parquet
+
+    items = pa.array(list(results.alphabet))
+
+    def table_of(chunk: Results) -> pa.Table:
+        steps, offsets = chunk.tree.flatten(chunk.nodes)
+        starts = element_offsets(steps)
+        elements = pa.ListArray.from_arrays(starts, items.take(code_of(steps)))
+        patterns = pa.ListArray.from_arrays(np.searchsorted(starts, offsets), elements)
+        return chunk.as_table().append_column("elements", patterns)
+
+    tables = map(table_of, results.chunks())
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(stream, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _write_xlsx(results: Results, stream: IO[bytes]) -> None:
+    from patterns.formats.excel import write_frame
+
+    write_frame(results.as_table().to_pandas(), stream)
+
+
+_WRITERS: dict[str, Callable[[Results, IO[bytes]], None]] = {
+    "csv": partial(_write_delimited, separator=","),
+    "tsv": partial(_write_delimited, separator="\t"),
+    "json": _write_json,
+    "jsonl": _write_jsonl,
+    "spmf": _write_spmf,
+    "parquet": _write_parquet,
+    "xlsx": _write_xlsx,
+}
