@@ -1,0 +1,1 @@
+"""The registry of miners, and one module for each algorithm."""

@@ -1,0 +1,230 @@
+"""PrefixSpan (Pei et al. 2001): grow a prefix by the steps that are frequent in its postfixes.
+
+To extend a prefix, read its projected database and count each step once a postfix. Then copy the
+postfixes without their infrequent steps, which cannot be frequent further down either, and note
+where each frequent step first occurs. Those places are the projections of the children.
+
+A projection is a list of (start, end) pairs into its parent's cells. A cell holds a symbol: the
+`END` of a postfix, a `BREAK` between events, or a step, such as `b` or the textbook's `_b`. The
+cell is `2 * symbol`, plus 1 at the symbol's last place in its sequence. A postfix that has the
+symbol at all has that place exactly once, so a histogram of the cells gives the supports.
+
+In the inner loops, arithmetic stands in for each `if` that the processor could not predict.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from patterns.core.events import Events
+from patterns.core.pattern import is_join, sequence_step
+from patterns.core.tree import Rows
+from patterns.engine.kernel import Array, helper, kernel
+from patterns.miners.job import Job
+from patterns.miners.registry import miner
+from patterns.miners.search import (
+    Growth,
+    Prefix,
+    Search,
+    depth_first,
+    may_continue,
+    pop,
+    push,
+    seal,
+)
+
+END, BREAK, FIRST_STEP = 0, 1, 2  # the symbol of a step is `FIRST_STEP + step`
+
+# What a prefix leaves for its children: a pair of slots for unwanted writes, the number of
+# candidates (the cells that a child may count), those candidates, the projections, the cells.
+_NOWHERE, _N_CANDIDATES, _CANDIDATES = 0, 2, 3
+_DROPPED = -1
+
+
+class Tally(NamedTuple):
+    """One reading of a projected database."""
+
+    starts: Array  # of the postfixes that are not empty
+    ends: Array
+    cells: Array  # those postfixes, one after another
+    histogram: Array  # by cell
+    last_seen: Array  # by symbol
+    slots: Array  # by symbol: the last pair written to its projection, or `_DROPPED`
+    frequent: Array  # the frequent symbols
+    supports: Array  # and their supports
+
+
+@miner
+def prefixspan(job: Job) -> Iterator[Rows]:
+    """Pattern growth over projected databases; fast on sparse data and large alphabets."""
+    events, n_symbols = job.db.events, FIRST_STEP + 2 * len(job.db.alphabet)
+    projection = _whole_database(events, n_symbols)
+    size = len(projection) * (2 if events.has_itemsets else 1)
+
+    def workspace() -> tuple[Tally, bool]:
+        lengths = [events.n_sequences] * 2 + [size, 2 * n_symbols] + [n_symbols] * 4
+        return Tally(*(np.zeros(length, np.int32) for length in lengths)), events.has_itemsets
+
+    growth = Growth(grow, workspace, n_symbols, room=3 * (size + n_symbols), largest_work=2 * size)
+    return depth_first(job, growth, projection, start=len(projection) - 2 * events.n_sequences)
+
+
+@kernel
+def grow(search: Search, tally: Tally, has_itemsets: bool) -> None:
+    work = 0
+    while may_continue(search, work):
+        prefix = pop(search)
+        work += 1 + prefix.end - prefix.start
+        if prefix.length == search.max_length:
+            continue
+        storage = search.root if prefix.in_root else search.arena
+        n_postfixes = _list_nonempty(storage, prefix, tally)
+        if n_postfixes < search.min_count:
+            continue
+        if has_itemsets:
+            size = _read_events(storage, prefix, n_postfixes, tally)
+        else:
+            size = _read_items(storage, prefix, n_postfixes, tally)
+        n_counted, n_frequent = _find_frequent(storage, prefix, tally, size, search.min_count)
+        free = _project(search, prefix, tally, size, n_frequent, has_itemsets) if n_frequent else 0
+        seal(search, prefix, prefix.free + free, n_counted)
+        work += size
+
+
+@helper
+def _list_nonempty(storage: Array, prefix: Prefix, tally: Tally) -> int:
+    count = 0
+    for pair in range(prefix.start, prefix.end, 2):
+        start, end = storage[pair], storage[pair + 1]
+        tally.starts[count], tally.ends[count] = start, end
+        count += start < end
+    return count
+
+
+@helper
+def _read_items(storage: Array, prefix: Prefix, n_postfixes: int, tally: Tally) -> int:
+    """Tally postfixes whose events are single items. Returns the number of cells."""
+    size = 0
+    for postfix in range(n_postfixes):
+        start, end = prefix.base + tally.starts[postfix], prefix.base + tally.ends[postfix]
+        for position in range(start, end):
+            size = _append(tally, storage[position], size)
+        tally.cells[size] = END
+        size += 1
+    return size
+
+
+@helper
+def _read_events(storage: Array, prefix: Prefix, n_postfixes: int, tally: Tally) -> int:
+    """Tally postfixes of itemsets. What follows the prefix's last step in an event may join it."""
+    own_symbol, size = FIRST_STEP + prefix.step, 0
+    for postfix in range(n_postfixes):
+        postfix_start = event_start = size
+        is_later, is_joinable = prefix.length == 0, prefix.length > 0
+        for position in range(tally.starts[postfix], tally.ends[postfix]):
+            cell = storage[prefix.base + position]
+            symbol = cell >> 1
+            if symbol == BREAK:
+                tally.cells[size] = cell
+                size += size > event_start
+                is_later, is_joinable, event_start = True, False, size
+                continue
+            if is_later and not is_join(symbol):
+                size = _append(tally, cell, size)
+            if is_joinable and is_join(symbol) == is_join(own_symbol):
+                size = _append_join(tally, symbol | 1, postfix_start, size)
+            is_joinable |= symbol == own_symbol
+        tally.cells[size] = END
+        size += 1
+    return size
+
+
+@helper
+def _append(tally: Tally, cell: int, size: int) -> int:
+    tally.cells[size] = cell
+    tally.histogram[cell] += 1
+    return size + 1
+
+
+@helper
+def _append_join(tally: Tally, symbol: int, postfix_start: int, size: int) -> int:
+    """Which events can be joined depends on the prefix, so a join's last place is found anew."""
+    support, earlier = tally.histogram[2 * symbol + 1], tally.last_seen[symbol]
+    is_new = (support == 0) | (earlier < postfix_start)
+    tally.histogram[2 * symbol + 1], tally.last_seen[symbol] = support + is_new, size
+    tally.cells[size if is_new else earlier] = 2 * symbol
+    tally.cells[size] = 2 * symbol + 1
+    return size + 1
+
+
+@helper
+def _find_frequent(
+    storage: Array, prefix: Prefix, tally: Tally, size: int, min_count: int
+) -> tuple[int, int]:
+    """Collect and clear the supports. Returns how many steps occur, and how many are frequent."""
+    candidates, first, count = (
+        storage,
+        prefix.base + _CANDIDATES,
+        storage[prefix.base + _N_CANDIDATES],
+    )
+    if size < count:
+        candidates, first, count = tally.cells, 0, size
+    n_counted = n_frequent = 0
+    for index in range(first, first + count):
+        symbol = candidates[index] >> 1
+        support = tally.histogram[2 * symbol + 1]
+        tally.histogram[2 * symbol] = tally.histogram[2 * symbol + 1] = 0
+        tally.slots[symbol] = _DROPPED
+        tally.frequent[n_frequent], tally.supports[n_frequent] = symbol, support
+        n_counted += support > 0
+        n_frequent += support >= min_count
+    return n_counted, n_frequent
+
+
+@helper
+def _project(
+    search: Search, prefix: Prefix, tally: Tally, size: int, n_frequent: int, has_itemsets: bool
+) -> int:
+    """Push the frequent extensions and write their projections. Returns the length written."""
+    arena, base, slots = search.arena, prefix.free, tally.slots
+    free = _CANDIDATES
+    for rank in range(n_frequent):
+        for symbol in range(tally.frequent[rank] | has_itemsets, tally.frequent[rank] - 1, -1):
+            arena[base + free] = 2 * symbol
+            free += 1
+    arena[base + _N_CANDIDATES] = free - _CANDIDATES
+
+    slots[END] = slots[BREAK] = _NOWHERE
+    for rank in range(n_frequent):
+        symbol, support = tally.frequent[rank], tally.supports[rank]
+        push(search, prefix, symbol - FIRST_STEP, support, base + free, base + free + 2 * support)
+        slots[symbol] = free - 2
+        free += 2 * support
+
+    first_cell = end = free
+    for index in range(size):
+        cell = tally.cells[index]
+        arena[base + free] = cell
+        free += slots[cell >> 1] != _DROPPED
+
+    # Going backwards, a symbol's last place opens a pair, and its first place writes it last.
+    for position in range(free - 1, first_cell - 1, -1):
+        cell = arena[base + position]
+        slot = slots[cell >> 1] + 2 * (cell & 1)
+        slots[cell >> 1] = slot
+        arena[base + slot], arena[base + slot + 1] = position + 1, end
+        end = position if cell == END else end
+    return free
+
+
+def _whole_database(events: Events, n_symbols: int) -> Array:
+    """What the empty prefix reads: candidates, cells and, at the end, its projection."""
+    candidates = 2 * np.arange(FIRST_STEP, n_symbols, 2)[::-1]
+    cells = 2 * (FIRST_STEP + sequence_step(events.codes)) + events.is_last_place
+    ends = events.item_offsets
+    if events.has_itemsets:
+        cells = np.insert(cells, events.event_offsets[1:], 2 * BREAK)
+        ends = ends + events.sequence_offsets
+    pairs = _CANDIDATES + len(candidates) + np.repeat(ends, 2)[1:-1]
+    return np.concatenate([[0, 0, len(candidates)], candidates, cells, pairs], dtype=np.int32)

@@ -1,0 +1,1 @@
+"""`mine` and `PatternSet`: the front door."""

@@ -1,0 +1,43 @@
+"""Checking the numbers that users give to `mine`."""
+
+import math
+import numbers
+
+from patterns.core.times import exact_number
+from patterns.errors import PatternsError, counted
+
+
+def count_for(min_support: float | str, n_sequences: int) -> int:
+    """A threshold as a count. A share is taken as written and rounded up: 0.07 of 100 is 7.
+
+    >>> count_for(3, 100), count_for(0.07, 100), count_for("50%", 5)
+    (3, 7, 3)
+    """
+    text = str(min_support).strip()
+    number = exact_number(text.removesuffix("%"))
+    if number is None or number <= 0:
+        raise PatternsError(
+            "`min_support` must be a count such as 2, or a share such as 0.05 or '5%', "
+            f"not {min_support!r}"
+        )
+    if text.isdigit():
+        if number > n_sequences:
+            raise PatternsError(
+                f"`min_support` is a count of {text}, but the database has only "
+                f"{counted(n_sequences, 'sequence')}; for a share, write 0.05 or '5%'"
+            )
+        return int(number)
+    share = number / 100 if text.endswith("%") else number
+    if share > 1:
+        raise PatternsError(
+            f"`min_support` is a share above 100% ({text}); for a count, write a whole number"
+        )
+    return max(1, math.ceil(share * n_sequences))
+
+
+def positive(option: str, value: int | None, default: int) -> int:
+    if value is None:
+        return default
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or value < 1:
+        raise PatternsError(f"`{option}` must be a whole number of 1 or more, not {value!r}")
+    return min(int(value), 1 << 62)

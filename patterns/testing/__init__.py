@@ -1,0 +1,1 @@
+"""The definitions, written as plainly as possible, for holding miners against."""
