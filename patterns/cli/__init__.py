@@ -1,0 +1,31 @@
+"""The `patterns` command."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+from patterns.cli.commands import app
+from patterns.cli.options import in_shell_spelling
+from patterns.errors import PatternsError, PatternsWarning
+
+
+def main() -> None:
+    """Run the command, and turn whatever a user can mend into one line on standard error."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", PatternsWarning)
+        warnings.showwarning = _show_warning
+        try:
+            app(prog_name="patterns")
+        except (PatternsError, OSError) as error:
+            sys.exit(f"error: {in_shell_spelling(str(error))}")
+        except MemoryError:
+            sys.exit("error: out of memory")
+        except SystemExit as exit:
+            if exit.code == 130:  # Ctrl-C must not wait for a thread that is compiling
+                os._exit(130)
+            raise
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"warning: {in_shell_spelling(str(message))}", file=sys.stderr)

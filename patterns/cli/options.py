@@ -1,0 +1,87 @@
+"""The command's options, made from the signatures and docstrings of the Python functions.
+
+An option is declared once, so the command cannot drift from the library.
+"""
+
+import functools
+import inspect
+import re
+import typing
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any
+
+import typer
+
+Command = Callable[..., None]
+
+_SHORT_FLAGS = {"min_support": "-s", "algorithm": "-a", "n_jobs": "-j"}
+_flags: dict[str, str] = {}
+
+
+def with_options_of(
+    function: Callable[..., Any], name: str, title: str
+) -> Callable[[Command], Command]:
+    """Give a command the options of a function. It gets their values as the dictionary `name`."""
+    options = list(_options_of(function, title))
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(**arguments: Any) -> None:
+            values = {
+                option.name: _for_python(option, arguments.pop(option.name)) for option in options
+            }
+            command(**arguments, **{name: values})
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != name]
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own + options]
+        wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return wrapper
+
+    return decorate
+
+
+def in_shell_spelling(message: str) -> str:
+    """One line, with `time_format` as --time-format."""
+    return " ".join(
+        re.sub(r"`(\w+)`", lambda name: _flags.get(name[1], name[0]), message).splitlines()
+    )
+
+
+def _options_of(function: Callable[..., Any], title: str) -> Iterator[inspect.Parameter]:
+    described = re.findall(
+        r"^(\w+)\n((?:    .*\n?)+)", inspect.getdoc(function) or "", re.MULTILINE
+    )
+    helps = {name: " ".join(text.split()) for name, text in described}
+    for parameter in list(inspect.signature(function).parameters.values())[1:]:
+        if parameter.kind is parameter.VAR_KEYWORD:
+            continue
+        kind = _shell_type(parameter.annotation)
+        flag = _flags[parameter.name] = f"--{parameter.name.replace('_', '-')}"
+        flags = (
+            [f"{flag}/--no-{flag[2:]}"]
+            if kind is bool
+            else [flag, *_SHORT_FLAGS.get(parameter.name, "").split()]
+        )
+        help = helps.get(parameter.name, "") + (" May be repeated." if kind == list[str] else "")
+        option = typer.Option(
+            *flags, help=help, rich_help_panel=title, show_default=parameter.default is not None
+        )
+        yield parameter.replace(annotation=Annotated[kind | None, option])
+
+
+def _shell_type(annotation: Any) -> Any:
+    """Text, unless the type is simpler: the library reads thresholds and durations itself."""
+    kinds = {
+        typing.get_origin(kind) or kind for kind in typing.get_args(annotation) or [annotation]
+    }
+    kinds.discard(type(None))
+    if kinds in ({int}, {bool}):
+        return kinds.pop()
+    return list[str] if kinds & {list, Sequence} else str
+
+
+def _for_python(option: inspect.Parameter, value: Any) -> Any:
+    if option.name == "time" and value in (["False"], ["false"]):
+        return False
+    return option.default if value in (None, []) else value

@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from patterns.engine import tasks
+from patterns.miners import search
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("PATTERNS_EXAMPLES", 60)),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def reference():
+    """The folder of real data and reference answers, which are not part of this project."""
+    if not (folder := os.environ.get("PATTERNS_REFERENCE_DIR")):
+        pytest.skip("PATTERNS_REFERENCE_DIR is not set")
+    return Path(folder)
+
+
+@pytest.fixture(params=["interpreted", "compiled", "sliced"])
+def kernel_mode(request, monkeypatch):
+    """Run kernels as Python, as machine code, and paused and shared out after every step."""
+    monkeypatch.setenv("PATTERNS_COMPILE", "never" if request.param == "interpreted" else "always")
+    if request.param == "sliced":
+        monkeypatch.setattr(tasks, "LONG_SLICE", 40)
+        monkeypatch.setattr(tasks, "SHORT_SLICE", 1)
+        monkeypatch.setattr(search, "ROWS_A_SLICE", 5)

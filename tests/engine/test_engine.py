@@ -1,0 +1,82 @@
+"""What a user sees of compiling, progress and Ctrl-C, in processes of their own."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import threading
+
+import pytest
+
+import patterns as pt
+from patterns.engine import progress
+
+LARGE_JOB = """
+    import random, patterns as pt
+    chance = random.Random(1)
+    db = pt.SequenceDatabase.from_lists([chance.choices(range(40), k=30) for _ in range(3000)])
+"""
+
+
+def run_python(*parts, **environment):
+    environment = {**os.environ, "PATTERNS_COMPILE": "", **environment}
+    script = "".join(map(textwrap.dedent, parts))
+    return subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, env=environment, check=True
+    )
+
+
+def test_a_small_job_loads_nothing_heavy():
+    result = run_python("""
+        import io, sys, patterns as pt
+        pt.mine(pt.load_example("textbook"), 2).write(io.BytesIO(), format="csv")
+        print([name for name in ("numba", "pandas", "matplotlib") if name in sys.modules])
+    """)
+    assert (result.stdout, result.stderr) == ("[]\n", "")
+
+
+def test_a_large_job_compiles_once_and_says_so(tmp_path):
+    first, second = (
+        run_python(LARGE_JOB, "print(len(pt.mine(db, 300)))", NUMBA_CACHE_DIR=str(tmp_path))
+        for _ in range(2)
+    )
+    assert first.stderr.count("Compiling") == 1
+    assert second.stderr == ""
+    assert first.stdout == second.stdout == "1640\n"
+
+
+def test_compiling_works_where_no_cache_can_be_written():
+    result = run_python(
+        """
+        import numba.core.caching, patterns as pt
+        numba.core.caching.CacheImpl._locator_classes = []
+        print(pt.load_example("textbook").describe()["most frequent items"]["g"])
+        """,
+        PATTERNS_COMPILE="always",
+    )
+    assert result.stdout == "1\n"
+
+
+@pytest.fixture
+def endless_job():
+    namespace = {}
+    exec(textwrap.dedent(LARGE_JOB), namespace)
+    pt.mine(namespace["db"], 300)
+    return lambda **options: pt.mine(
+        namespace["db"], 1, min_length=25, max_patterns=None, **options
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+@pytest.mark.parametrize("show", [True, False])
+def test_ctrl_c_stops_a_run_and_its_threads(endless_job, capsys, monkeypatch, show):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    threading.Timer(0.6, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        endless_job(progress=show)
+    workers = [thread for thread in threading.enumerate() if thread.name.startswith("patterns")]
+    for worker in workers:
+        worker.join(30)
+    assert not any(worker.is_alive() for worker in workers)
+    assert (" patterns " in capsys.readouterr().err) == show

@@ -1,0 +1,68 @@
+"""What several test files share: generated databases, and results in plain form."""
+
+import json
+import subprocess
+import sys
+
+from hypothesis import strategies as st
+
+import patterns as pt
+
+TEXTBOOK = ["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)", "(ef)(ab)(df)cb", "eg(af)cbc"]
+
+
+@st.composite
+def plain_databases(draw, items="abcd", longest=5):
+    """Lists of sequences of (time, items). About half have one item an event."""
+    widest = draw(st.sampled_from([1, 3]))
+    event = st.frozensets(st.sampled_from(items), min_size=1, max_size=widest)
+    events = st.dictionaries(st.integers(-2, 10), event, max_size=longest + (widest == 1))
+    return [sorted(sequence.items()) for sequence in draw(st.lists(events, min_size=1, max_size=5))]
+
+
+@st.composite
+def gap_options(draw):
+    options = {
+        name: st.integers(0, most)
+        for name, most in [("win_size", 3), ("min_gap", 2), ("max_span", 8)]
+    }
+    chosen = draw(st.fixed_dictionaries({}, optional={**options, "max_gap": st.integers(1, 4)}))
+    if "max_gap" in chosen:
+        chosen["max_gap"] += chosen.get("min_gap", 0)
+    return chosen
+
+
+def database_of(sequences):
+    return pt.SequenceDatabase.from_lists(
+        [[items for _, items in sequence] for sequence in sequences],
+        times=[[time for time, _ in sequence] for sequence in sequences],
+    )
+
+
+def plain(found):
+    return {pattern.elements: support for pattern, support in found.items()}
+
+
+def spelled(found):
+    return {str(pattern): support for pattern, support in found.items()}
+
+
+def content(db):
+    """All that a database holds but its attributes, for comparing two."""
+    times = db.events.times
+    return db.ids, list(db), None if times is None else times.texts()
+
+
+def reference_cases(path):
+    for line in path.read_text().splitlines():
+        case = json.loads(line)
+        expected = {
+            tuple(tuple(element.split("+")) for element in pattern.split()): support
+            for pattern, support in case["expected"].items()
+        }
+        yield database_of(case["db"]), case["options"], expected
+
+
+def run_command(*arguments, **options):
+    command = [sys.executable, "-m", "patterns", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
