@@ -175,17 +175,22 @@ def _attributes(
         if _holds_baskets(frame[name]):
             continue
         positions, values = _factorize(frame[name])
-        positions = positions[rows]
-        filled = positions >= 0
-        chosen = np.full(len(attributes), -1)
-        chosen[sequences[filled]] = positions[filled]
-        if ((chosen[sequences] != positions) & filled).any():
-            if wanted is not None:
-                raise PatternsError(f"{name!r} varies within a sequence, so it is no attribute")
-        elif filled.any():
+        # Most columns show at once that they vary.
+        chosen = _one_a_sequence(positions[rows[:1000]], sequences[:1000])
+        chosen = None if chosen is None else _one_a_sequence(positions[rows], sequences)
+        if chosen is None and wanted is not None:
+            raise PatternsError(f"{name!r} varies within a sequence, so it is no attribute")
+        if chosen is not None and chosen.max() >= 0:
             column = pd.Series(values.array.take(chosen, allow_fill=True))
             attributes[name] = _numbers_if_plain(column) if from_text else column
     return attributes
+
+
+def _one_a_sequence(positions: Array, sequences: Array) -> Array | None:
+    chosen = np.full(sequences.max() + 1, -1, positions.dtype)
+    positions, sequences = positions[positions >= 0], sequences[positions >= 0]
+    chosen[sequences] = positions
+    return chosen if (chosen.take(sequences) == positions).all() else None
 
 
 def _numbers_if_plain(column: "pd.Series[Any]") -> "pd.Series[Any]":

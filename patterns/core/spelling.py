@@ -75,9 +75,10 @@ def join_lines(*columns: pa.Array | Array | str, separator: str = "") -> pa.Buff
 def _as_text(column: pa.Array | Array | str) -> pa.Array | pa.Scalar:
     if isinstance(column, str):
         return arrow_texts([column])[0]
-    return (
-        arrow_numbers(column).cast(pa.large_string()) if isinstance(column, np.ndarray) else column
-    )
+    if isinstance(column, np.ndarray):  # supports repeat, so spell each number once
+        numbers = arrow_numbers(column).dictionary_encode()
+        return numbers.dictionary.cast(pa.large_string()).take(numbers.indices)
+    return column
 
 
 # `pyarrow.array` would import pandas, which takes longer than the rest of a small job.

@@ -48,9 +48,11 @@ def read_baskets(source: Source, options: ReadOptions) -> SequenceDatabase:
     )
     items = pa.array(chain.from_iterable(baskets), pa.string())
     lines = list(rows)
-    columns = [pa.chunked_array([column]) for column in (ids, times, items)]
     return read_sheet(
-        ["id", "time", "item"], columns, options, lambda row: f"line {lines[owners[row]]}"
+        ["id", "time", "item"],
+        [ids, times, items],
+        options,
+        lambda row: f"line {lines[owners[row]]}",
     )
 
 

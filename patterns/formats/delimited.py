@@ -1,17 +1,15 @@
 """Long tables in CSV and TSV, whatever their separator."""
 
-import contextlib
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from patterns.core.arrays import group_numbers
@@ -22,7 +20,7 @@ from patterns.core.times import Times
 from patterns.core.views import long_column_names
 from patterns.errors import PatternsError
 from patterns.formats.cells import csv_cell, unpadded
-from patterns.formats.files import LINE_END, Source
+from patterns.formats.files import Source
 from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet
 
 _ROWS_A_WRITE = 1 << 18
@@ -40,15 +38,12 @@ def read_csv(source: Source, options: ReadOptions) -> SequenceDatabase:
     options = replace(options, points_may_group=separator == ";")
 
     first_line = header.row + 2
-    line_ends = [0, *(end.end() for end in islice(LINE_END.finditer(source.text), header.row + 1))]
-    body = source.text[line_ends[-1] :] if len(line_ends) == first_line else ""
-
-    columns = _parse_quickly(body, separator, len(header.names))
+    columns = _parse_quickly(source.utf8, first_line, separator, len(header.names))
     lines: Sequence[int]
     if columns is not None:
         lines = range(first_line, first_line + len(columns[0]))
     else:
-        numbered = list(_parse_carefully(body, separator, first_line))
+        numbered = list(_parse_carefully(source.text, first_line, separator))
         lines = [line for line, _ in numbered]
         rows = [row for _, row in numbered]
         columns = columns_of(rows, len(header.names), lambda row: f"line {lines[row]}")
@@ -64,38 +59,33 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _parse_quickly(body: str, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _parse_quickly(
+    data: bytes, first_line: int, separator: str, width: int
+) -> list[pa.Array] | None:
     """Arrow's parser, if every line is one whole row. It can neither pad rows nor number lines."""
-    data = body.encode()
     names = list(map(str, range(width)))
-    with contextlib.suppress(pa.ArrowInvalid):
+    try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
-            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ReadOptions(
+                column_names=names, skip_rows=first_line - 1, block_size=1 << 22
+            ),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+            ),
         )
-        n_lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) + (
-            data[-1:] != b"\n"
-        )
-        last_line = body[body.rfind("\n", 0, -1) + 1 :]
-        if (
-            width
-            and len(table) == n_lines
-            and last_line.count('"') % 2 == 0
-            and not _has_late_quote(body, separator)
-        ):
-            return list(table.columns)
-    return None
+    except pa.ArrowInvalid:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    ends_in_quotes = data.count(b'"', data.rfind(b"\n") + 1) % 2
+    misread = (pc.match_substring_regex(c.dictionary, '^ +"|[\r\n]').true_count for c in columns)
+    return None if ends_in_quotes or any(misread) else columns
 
 
-def _has_late_quote(body: str, separator: str) -> bool:
-    return ' "' in body and bool(re.search(rf'{re.escape(separator)} +"', body))
-
-
-def _parse_carefully(body: str, separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+def _parse_carefully(text: str, first_line: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of the line on which it starts."""
-    lines = [*io.StringIO(body, newline=""), ""]
+    lines = [*islice(io.StringIO(text, newline=""), first_line - 1, None), ""]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 0
     try:

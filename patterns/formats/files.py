@@ -1,5 +1,6 @@
 """Bytes in and out: limits, gzip, standard streams, and files that appear whole or not at all."""
 
+import codecs
 import gzip
 import io
 import os
@@ -21,7 +22,7 @@ File: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 MAX_BYTES = 4 << 30
 HEAD_BYTES = 1 << 16
-LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
 @dataclass(frozen=True)
@@ -29,38 +30,51 @@ class Source:
     """The whole content of an input, decompressed."""
 
     data: bytes
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text for parsers that read bytes, which saves decoding a large file."""
+        data = self.data if self.encoding is None else _decode(self.data, self.encoding).encode()
+        if (position := data.find(0)) >= 0:
+            raise PatternsError(
+                f"{line_at(data, position)}: a NUL character; the file is damaged, is not text, "
+                "or needs its `encoding`, such as 'utf-16'"
+            )
+        return data.removeprefix(codecs.BOM_UTF8)
 
     @cached_property
     def text(self) -> str:
-        try:
-            text = self.data.decode(self.encoding)
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise PatternsError(
-                f"line {line}: the text is not {self.encoding.removesuffix('-sig').upper()}; give "
-                "its `encoding`, such as 'cp1252' or 'utf-16'"
-            ) from None
-        except LookupError:
-            raise PatternsError(f"unknown `encoding` {self.encoding!r}") from None
-        if (position := text.find("\0")) >= 0:
-            raise PatternsError(
-                f"line {text.count(chr(10), 0, position) + 1}: a NUL character; the file is "
-                "damaged, is not text, or needs its `encoding`, such as 'utf-16-le'"
-            )
-        return text
+        return _decode(self.utf8, "UTF-8")
 
     @cached_property
     def first_lines(self) -> list[str]:
         """Enough whole lines to tell the format by."""
-        end = LINE_END.search(self.text, HEAD_BYTES)
-        return LINE_END.split(self.text[: end.start() if end else None])
+        end = LINE_END.search(self.utf8, HEAD_BYTES)
+        head = self.utf8[: end.start() if end else None]
+        return [line.decode(errors="replace") for line in head.splitlines()]
 
     def numbered_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are neither blank nor comments, stripped."""
         for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
             if (line := line.strip()) and not line.startswith("#"):
                 yield number, line
+
+
+def _decode(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise PatternsError(
+            f"{line_at(data, error.start)}: the text is not {encoding}; give its `encoding`, such "
+            "as 'cp1252'"
+        ) from None
+    except LookupError:
+        raise PatternsError(f"unknown `encoding` {encoding!r}") from None
+
+
+def line_at(data: bytes, position: int) -> str:
+    return f"line {len((data[:position] + b'.').splitlines())}"
 
 
 def name_of(file: File) -> str:
@@ -109,7 +123,7 @@ def load(file: File, encoding: str | None) -> Source:
             data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)))
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise PatternsError(f"the gzip data is damaged or cut short ({error})") from None
-    return Source(data) if encoding in (None, "utf-8", "utf8", "UTF-8") else Source(data, encoding)
+    return Source(data, encoding)
 
 
 def check_size(size: int) -> None:

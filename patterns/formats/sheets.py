@@ -1,8 +1,8 @@
 """Rows of text as people lay them out: finding the header, and the table below it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from patterns.core.columns import count_roles
 from patterns.core.database import SequenceDatabase
 from patterns.core.long_table import read_table
 from patterns.core.read_options import ReadOptions
+from patterns.engine.kernel import Array
 from patterns.errors import PatternsError
 from patterns.formats.cells import GUARDED
 
@@ -42,7 +43,7 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> Header:
 
 def columns_of(
     rows: Sequence[Sequence[str]], width: int, locate: Callable[[int], str]
-) -> list[pa.ChunkedArray]:
+) -> list[pa.Array]:
     """Turn rows into columns. A row may leave out empty cells at its end, or add some."""
     if max(map(len, rows), default=0) > width:
         for position, row in enumerate(rows):
@@ -54,12 +55,12 @@ def columns_of(
         rows = [row[:width] for row in rows]
     columns = list(zip_longest(*rows, fillvalue=""))
     columns += [("",) * len(rows)] * (width - len(columns))
-    return [pa.chunked_array([column], pa.string()) for column in columns]
+    return [pa.array(column, pa.large_string()) for column in columns]
 
 
 def read_sheet(
     names: Sequence[str],
-    columns: Sequence[pa.ChunkedArray],
+    columns: Sequence[pa.Array],
     options: ReadOptions,
     locate: Callable[[int], str],
     guarded: bool = False,
@@ -68,24 +69,32 @@ def read_sheet(
     if not names:
         raise PatternsError("there is nothing in it")
     cells = [_tidied(column, guarded) for column in columns]
-    is_header, is_rule = np.ones((2, len(cells[0])), bool)
-    for name, column in zip(names, cells, strict=True):
-        is_header &= np.asarray(column == name)
-        is_rule &= np.asarray(column.categories.str.contains(_RULE))[column.codes]
     frame = pd.DataFrame(dict(enumerate(cells))).set_axis(list(names), axis="columns")
-    if not (is_header | is_rule).any():
-        return SequenceDatabase(*read_table(frame, options, locate, from_text=True))
     # Files that were joined together repeat their header.
-    rows = np.flatnonzero(~(is_header | is_rule))
-    parts = read_table(
-        frame.iloc[rows], options, lambda row: locate(int(rows[row])), from_text=True
+    is_header = _in_every_column(
+        cells, (column.categories == name for column, name in zip(cells, names, strict=True))
     )
-    return SequenceDatabase(*parts)
+    is_rule = _in_every_column(cells, (column.categories.str.contains(_RULE) for column in cells))
+    rows = np.flatnonzero(~(is_header | is_rule))
+    frame = frame if len(rows) == len(frame) else frame.iloc[rows]
+    return SequenceDatabase(
+        *read_table(frame, options, lambda row: locate(int(rows[row])), from_text=True)
+    )
 
 
-def _tidied(column: pa.ChunkedArray, guarded: bool) -> pd.Categorical:
+def _in_every_column(cells: list[pd.Categorical], marked_values: Iterable[Any]) -> Array:
+    """A mask of the rows whose every cell has a marked value."""
+    rows = np.ones(len(cells[0]), bool)
+    for column, is_marked in zip(cells, marked_values, strict=True):
+        rows &= np.asarray(is_marked).take(column.codes)
+        if not rows.any():
+            break
+    return rows
+
+
+def _tidied(column: pa.Array, guarded: bool) -> pd.Categorical:
     """A column without spaces round its cells. Only the distinct values are worked on."""
-    raw = column.dictionary_encode().combine_chunks()
+    raw = column.dictionary_encode()
     texts = pc.utf8_trim_whitespace(raw.dictionary)
     if guarded:
         texts = pc.replace_substring_regex(texts, f"^'({GUARDED})", r"\1")

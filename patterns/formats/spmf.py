@@ -16,7 +16,7 @@ from patterns.core.times import Times
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.errors import PatternsError, warn
 from patterns.formats.cells import one_line
-from patterns.formats.files import Source
+from patterns.formats.files import Source, line_at
 
 _NEWLINE, _RETURN, _SPACE, _MINUS, _ZERO, _NINE, _LESS, _HASH, _PERCENT, _AT = b"\n\r -09<#%@"
 _FINISHED, _NO_END, _BAD_NUMBER = range(3)
@@ -33,9 +33,9 @@ class _Scan(NamedTuple):
 
 
 def read_spmf(source: Source, options: ReadOptions) -> SequenceDatabase:
-    text = (source.text + "\n").encode()
+    text = (source.utf8 if source.utf8.isascii() else source.text.encode()) + b"\n"
     most = len(text) // 2 + 2
-    scan = _Scan(*(np.zeros(shape, np.int64) for shape in (most, most, most, most, (most, 4))))
+    scan = _Scan(*(np.empty(shape, np.int64) for shape in (most, most, most, most, (most, 4))))
     status, position, n_items, n_events, n_sequences, n_words = _scan(
         np.frombuffer(text, np.uint8), scan, work=len(text)
     )
@@ -81,6 +81,7 @@ def read_spmf(source: Source, options: ReadOptions) -> SequenceDatabase:
 def _scan(text: Array, scan: _Scan) -> tuple[int, int, int, int, int, int]:
     """Split text that ends with a newline. Returns a status, where it arose, and the counts."""
     position = n_items = n_events = n_sequences = n_words = 0
+    scan.event_offsets[0] = scan.sequence_offsets[0] = 0
     is_open = False
     while position < len(text):
         byte, start = text[position], position
@@ -151,15 +152,11 @@ def _items(
 def _times(text: bytes, stamps: Array, options: ReadOptions) -> Times:
     spelled = [text[start:end].decode() for start, end in stamps[:, :2].tolist()]
     values = [word[1:-1] if word.endswith(">") else word for word in spelled]
-    return read_times(values, options, lambda position: _line_at(text, stamps[position, 0]))
-
-
-def _line_at(text: bytes, position: int) -> str:
-    return f"line {len((text[:position] + b'.').splitlines())}"
+    return read_times(values, options, lambda position: line_at(text, stamps[position, 0]))
 
 
 def _error(text: bytes, position: int, fault: str) -> PatternsError:
-    return PatternsError(f"{_line_at(text, position)}: {fault}")
+    return PatternsError(f"{line_at(text, position)}: {fault}")
 
 
 def write_spmf(db: SequenceDatabase, stream: IO[bytes]) -> None:
