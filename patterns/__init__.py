@@ -8,21 +8,27 @@
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import Pattern
 from patterns.errors import PatternsError, PatternsWarning
-from patterns.formats.databases import examples, load_example, read, write
+from patterns.formats.databases import load_example, read, write
+from patterns.formats.files import examples
+from patterns.miners.job import Job
+from patterns.miners.registry import all_miners, miner
 from patterns.mining.mine import mine
 from patterns.mining.pattern_set import PatternSet
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Job",
     "Pattern",
     "PatternSet",
     "PatternsError",
     "PatternsWarning",
     "SequenceDatabase",
+    "all_miners",
     "examples",
     "load_example",
     "mine",
+    "miner",
     "read",
     "write",
 ]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from patterns.engine import tasks
-from patterns.miners import search
+from patterns.miners import search_task
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -35,4 +35,4 @@ def kernel_mode(request, monkeypatch):
     if request.param == "sliced":
         monkeypatch.setattr(tasks, "LONG_SLICE", 40)
         monkeypatch.setattr(tasks, "SHORT_SLICE", 1)
-        monkeypatch.setattr(search, "ROWS_A_SLICE", 5)
+        monkeypatch.setattr(search_task, "ROWS_A_SLICE", 5)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import combinations
 
 from hypothesis import strategies as st
 
@@ -30,6 +31,15 @@ def gap_options(draw):
     if "max_gap" in chosen:
         chosen["max_gap"] += chosen.get("min_gap", 0)
     return chosen
+
+
+@st.composite
+def taxonomies(draw, sequences):
+    """Edges of a DAG, in which items may have two parents and be parents themselves."""
+    order = "YaXbZcd"
+    edges = draw(st.sets(st.sampled_from(list(combinations(order, 2))), max_size=5))
+    items = {item for sequence in sequences for _, event in sequence for item in event}
+    return sorted(edges) if any(child in items for _, child in edges) else None
 
 
 def database_of(sequences):

@@ -6,28 +6,72 @@ import pandas as pd
 import pytest
 
 import patterns as pt
+from patterns.miners.registry import BUILT_IN
 from tests.helpers import content, plain, reference_cases
 
 
-def test_plain_cases(reference, kernel_mode):
-    cases = list(reference_cases(reference / "cases/plain.jsonl"))
-    assert cases
-    for db, options, expected in cases:
-        assert plain(pt.mine(db, **options)) == expected
+@pytest.mark.parametrize("algorithm", ["auto", *BUILT_IN])
+@pytest.mark.parametrize("name", ["plain", "constrained"])
+def test_cases(reference, kernel_mode, name, algorithm):
+    answered = refused = 0
+    for db, options, expected in reference_cases(reference / f"cases/{name}.jsonl"):
+        try:
+            found = pt.mine(db, algorithm=algorithm, **options)
+        except pt.PatternsError as error:
+            refusal, refused = str(error), refused + 1
+            assert "set `algorithm` to one of 'prefixspan'" in refusal, options
+        else:
+            assert plain(found) == expected, options
+            answered += 1
+    assert answered
+    assert not refused or (name, algorithm) in [
+        ("constrained", "spam"),
+        ("constrained", "freespan"),
+    ]
 
 
-@pytest.mark.parametrize("row", range(10))
-def test_classic_data_sets(reference, row):
+def expected_row(reference, row):
     folder = reference / "data/sequences"
     expected = list(
         csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t")
     )[row]
-    found = pt.mine(pt.read(folder / f"{expected['dataset']}.txt"), expected["min_support"])
+    options = dict(option.split("=") for option in expected["options"].split())
+    return pt.read(folder / f"{expected['dataset']}.txt"), expected, options
+
+
+@pytest.mark.parametrize("algorithm", ["auto", *BUILT_IN])
+@pytest.mark.parametrize("row", range(25))
+def test_classic_data_sets(reference, row, algorithm):
+    db, expected, options = expected_row(reference, row)
+    if "max_gap" in options and algorithm in ("spam", "freespan"):
+        pytest.skip("it takes no time constraints")
+    found = pt.mine(db, expected["min_support"], algorithm=algorithm, **options)
     assert len(found) == int(expected["patterns"])
-    assert found.supports.sum() == int(expected["sum_of_supports"])
+    if expected["sum_of_supports"]:
+        assert found.supports.sum() == int(expected["sum_of_supports"])
+        assert found.nbytes <= 32 * len(found)
     for pattern, support in found.most_common(3, min_length=3):
-        assert found[pattern] == found.db.support(pattern) == support
-    assert found.nbytes <= 32 * len(found)
+        assert found[pattern] == db.support(pattern, max_gap=options.get("max_gap")) == support
+
+
+def test_closed_patterns_where_the_full_set_explodes(reference):
+    assert (
+        len(pt.mine(pt.read(reference / "data/sequences/BMS1.txt"), 30, keep="closed")) == 127_131
+    )
+
+
+def test_gsp_and_prefixspan_agree_on_gaps_a_window_and_a_taxonomy(reference):
+    db = pt.read(reference / "data/sequences/ONLINERETAIL.timed.txt")
+    taxonomy = [(f"shelf {int(item) // 10}", item) for item in db.alphabet]
+    taxonomy += [(f"aisle {shelf // 3}", f"shelf {shelf}") for shelf in range(367)]
+    options = {"min_gap": 3, "max_gap": 45, "win_size": 7, "taxonomy": taxonomy}
+    by_gsp, by_prefixspan = (
+        pt.mine(db, 600, algorithm=name, **options) for name in ("gsp", "prefixspan")
+    )
+    assert by_gsp == by_prefixspan
+    assert any(len(pattern.elements) > 1 for pattern in by_gsp)
+    pattern, support = by_gsp.most_common(1, min_length=3)[0]
+    assert db.support(pattern, **options) == support
 
 
 def test_online_retail(reference):

@@ -1,5 +1,6 @@
 """The subcommands."""
 
+import contextlib
 import json
 import sys
 from typing import Annotated, Any
@@ -25,7 +26,7 @@ Input = Annotated[
     str,
     typer.Argument(
         help="A data file, - for standard input, or one of "
-        + ", ".join(f"example:{name}" for name in pt.examples()),
+        + ", ".join(f"example:{name}" for name in pt.examples() if not name.endswith("-taxonomy")),
         show_default=False,
     ),
 ]
@@ -57,6 +58,8 @@ def _common(
     epilog=_examples(
         "mine example:textbook --min-support 2",
         "mine example:purchases -s 10% --min-length 2 --plot top.png",
+        "mine example:purchases --top-k 10 --keep closed --max-gap 30D --graph graph.png",
+        "mine example:books -s 2 -a gsp --win-size 7 --taxonomy example:books-taxonomy",
         "mine orders.csv -s 0.01 --id customer --time date --item product --time-unit D -o out.csv",
     )
 )
@@ -79,6 +82,12 @@ def mine(
     plot: Annotated[
         str | None, typer.Option(help="Draw the top patterns in a .png, .svg or .pdf.")
     ] = None,
+    graph: Annotated[
+        str | None, typer.Option(help="Draw how the top patterns generalise one another.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(help="NAME=VALUE, for a plug-in miner. May be repeated.")
+    ] = None,
     show: Annotated[int, typer.Option(min=1, help="How many patterns to show or draw.")] = 20,
 ) -> None:
     """Find the frequent patterns. A terminal shows the top ones; a pipe gets all, as CSV."""
@@ -87,12 +96,12 @@ def mine(
     is_shown = output is None and to is None and sys.stdout.isatty()
     # Mistakes in the names should not cost a long run.
     result_format(output or "-", to)
-    for target in filter(None, (output, plot)):
+    for target in filter(None, (output, plot, graph)):
         files.check_writable(target, file)
-    if plot is not None:
-        screen.check_picture_name(plot)
+    for picture in filter(None, (plot, graph)):
+        screen.check_picture_name(picture)
 
-    found = pt.mine(pt.read(file, **reading), **mining)
+    found = pt.mine(pt.read(file, **reading), **_named_values(option or []) | mining)
     if is_shown:
         screen.show_patterns(found, show)
     else:
@@ -100,6 +109,27 @@ def mine(
         notify(found.summary())
     if plot is not None:
         screen.save_picture(found.plot(show), plot)
+    if graph is not None:
+        screen.save_picture(found.plot_graph(show), graph)
+
+
+def _named_values(options: list[str]) -> dict[str, Any]:
+    """Values that are JSON, such as numbers, are passed as such; others as text."""
+    values = {}
+    for name, _, text in (option.partition("=") for option in options):
+        values[name] = text
+        with contextlib.suppress(ValueError):
+            values[name] = json.loads(text)
+    return values
+
+
+@app.command()
+def miners() -> None:
+    """List the miners, plug-ins too, and the options that each honours."""
+    for name, miner in pt.all_miners().items():
+        print(f"{name:<12} {miner.description}")
+        if miner.options:
+            print(f"{'':<12} Honours {', '.join(sorted(miner.options))}.")
 
 
 @app.command(epilog=_examples("info example:purchases", "info log.xes.gz --json"))

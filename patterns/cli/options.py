@@ -14,7 +14,7 @@ import typer
 
 Command = Callable[..., None]
 
-_SHORT_FLAGS = {"min_support": "-s", "algorithm": "-a", "n_jobs": "-j"}
+_SHORT_FLAGS = {"min_support": "-s", "algorithm": "-a", "n_jobs": "-j", "top_k": "-k"}
 _flags: dict[str, str] = {}
 
 

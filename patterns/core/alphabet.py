@@ -52,6 +52,10 @@ class Alphabet(tuple[Item, ...]):
     def code(self, item: Any) -> int | None:
         return self._codes.get(str(as_item(item)))
 
+    def codes_of(self, items: Iterable[Item]) -> Array:
+        """The code of each item; -1 where there is none."""
+        return np.array([self._codes.get(str(item), -1) for item in items], np.int32)
+
     def decode(self, codes: Array) -> list[Item]:
         return list(map(self.__getitem__, codes.tolist()))
 

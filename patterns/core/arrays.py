@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from patterns.engine.kernel import Array
+from patterns.engine.kernel import Array, helper
 
 Value = TypeVar("Value")
 
@@ -27,9 +27,12 @@ def group_numbers(offsets: Array) -> Array:
 
 def gather_groups(offsets: Array, groups: Array) -> tuple[Array, Array]:
     """The positions of the values of some groups, and the offsets that those groups then have."""
-    sizes = offsets[groups + 1] - offsets[groups]
-    gathered = offsets_of(sizes)
-    return np.repeat(offsets[groups] - gathered[:-1], sizes) + np.arange(gathered[-1]), gathered
+    return gather_runs(offsets[groups], offsets[groups + 1])
+
+
+def gather_runs(starts: Array, ends: Array) -> tuple[Array, Array]:
+    offsets = offsets_of(ends - starts)
+    return np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1]), offsets
 
 
 def split_groups(values: Sequence[Value], offsets: Array) -> list[tuple[Value, ...]]:
@@ -52,3 +55,15 @@ def renumber(numbers: Array) -> tuple[Array, Array]:
     present = np.zeros(numbers.max(initial=0) + 1, bool)
     present[numbers] = True
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1).take(numbers)
+
+
+@helper
+def first_at_least(values: Array, low: int, high: int, least: int) -> int:
+    """Binary search in the ascending `values[low:high]`; `high` if all are less."""
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] < least:
+            low = middle + 1
+        else:
+            high = middle
+    return low

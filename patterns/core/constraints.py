@@ -20,6 +20,10 @@ class Constraints(NamedTuple):
     max_gap: int = UNLIMITED
     max_span: int = UNLIMITED
 
+    @property
+    def has_max_gap(self) -> bool:
+        return self.max_gap < UNLIMITED
+
     @classmethod
     def of(cls, times: Times | None, *durations: Duration | None) -> Self:
         """From the user's values, in the order of the fields."""

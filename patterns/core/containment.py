@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from patterns.core.constraints import Constraints
+from patterns.core.arrays import first_at_least
+from patterns.core.constraints import UNLIMITED, Constraints
 from patterns.core.events import Events
 from patterns.engine.kernel import Array, helper
 
@@ -90,18 +91,6 @@ def clear_index(index: ItemTimes, distinct: int) -> None:
 
 
 @helper
-def first_at_least(values: Array, low: int, high: int, least: int) -> int:
-    """Binary search in the ascending `values[low:high]`; `high` if all are less."""
-    while low < high:
-        middle = (low + high) >> 1
-        if values[middle] < least:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@helper
 def next_time(index: ItemTimes, item: int, floor: int) -> int:
     slot = first_at_least(index.times, index.begin[item], index.end[item], floor)
     return index.times[slot] if slot < index.end[item] else NEVER
@@ -131,7 +120,7 @@ def find_match(
 ) -> bool:
     """Whether the pattern is contained. Its first `known` elements were matched before."""
     ends, floor, first, last = match.ends, match.floor, match.first, match.last
-    element = 1
+    element = 1 if min(limits.max_gap, limits.max_span) < UNLIMITED else known + 1
     while element <= known and floor[ends[element]] == 0:  # no other pattern has moved it since
         element += 1
     for later in range(element, n_elements + 1):

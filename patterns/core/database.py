@@ -15,6 +15,7 @@ from patterns.core.events import Events
 from patterns.core.matching import earliest_matches
 from patterns.core.pattern import Elements, PatternLike, as_pattern, is_collection, steps_of
 from patterns.core.read_options import ColumnName, ReadOptions, TimeColumns
+from patterns.core.taxonomy import Taxonomy, with_ancestors
 from patterns.core.times import Duration
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, listing
@@ -208,6 +209,7 @@ class SequenceDatabase:
         max_gap: Duration | None = None,
         win_size: Duration | None = None,
         max_span: Duration | None = None,
+        taxonomy: Any = None,
     ) -> int:
         """The number of sequences that contain a pattern, under the constraints of `mine`.
 
@@ -216,7 +218,7 @@ class SequenceDatabase:
         (2, 1)
         """
         limits = Constraints.of(self.events.times, win_size, min_gap, max_gap, max_span)
-        return len(self._matches(pattern, limits)[0])
+        return len(self._matches(pattern, limits, taxonomy)[0])
 
     def occurrences(
         self,
@@ -226,6 +228,7 @@ class SequenceDatabase:
         max_gap: Duration | None = None,
         win_size: Duration | None = None,
         max_span: Duration | None = None,
+        taxonomy: Any = None,
     ) -> "pd.DataFrame":
         """The matches behind `support`: the earliest one in each sequence that has any.
 
@@ -238,7 +241,7 @@ class SequenceDatabase:
         1   1  (0, 2, 2)      0    2
         """
         limits = Constraints.of(self.events.times, win_size, min_gap, max_gap, max_span)
-        return views.match_frame(self, *self._matches(pattern, limits))
+        return views.match_frame(self, *self._matches(pattern, limits, taxonomy))
 
     def project(self, prefix: PatternLike) -> dict[Item, "views.Postfix"]:
         """The projected database: by id, what follows the earliest match of `prefix`.
@@ -286,13 +289,17 @@ class SequenceDatabase:
     def _repr_html_(self) -> str:
         return views.as_html(self)
 
-    def _matches(self, pattern: PatternLike, limits: Constraints) -> tuple[Array, Array]:
-        pattern = as_pattern(pattern, self.alphabet)
+    def _matches(
+        self, pattern: PatternLike, limits: Constraints, taxonomy: Any = None
+    ) -> tuple[Array, Array]:
+        taxonomy = None if taxonomy is None else Taxonomy.of(taxonomy, self.alphabet)
+        (alphabet, *_), events = with_ancestors(self.alphabet, self.events, taxonomy)
+        pattern = as_pattern(pattern, alphabet)
         if not len(pattern):
             raise PatternsError("the pattern is empty")
-        if (steps := steps_of(pattern, self.alphabet)) is None:
+        if (steps := steps_of(pattern, alphabet)) is None:
             return np.empty(0, int), np.empty((0, len(pattern)), int)
-        return earliest_matches(self.events, len(self.alphabet), steps, limits)
+        return earliest_matches(events, len(alphabet), steps, limits)
 
     def _with(self, events: Events, positions: list[int]) -> Self:
         used, codes = renumber(events.codes)

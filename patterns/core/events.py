@@ -7,7 +7,14 @@ from typing import Self
 import numpy as np
 
 from patterns.core.alphabet import Alphabet, Item
-from patterns.core.arrays import gather_groups, group_numbers, offsets_of, run_starts, split_groups
+from patterns.core.arrays import (
+    gather_groups,
+    gather_runs,
+    group_numbers,
+    offsets_of,
+    run_starts,
+    split_groups,
+)
 from patterns.core.pattern import join_step
 from patterns.core.times import Times
 from patterns.engine.kernel import Array, kernel
@@ -89,17 +96,24 @@ class Events:
         items = alphabet.decode(self.codes[offsets[0] : offsets[-1]])
         return split_groups(items, offsets - offsets[0])
 
-    @cached_property
+    @property
     def is_last_place(self) -> Array:
         """A mask of the items that do not occur again in their sequence."""
+        return self._last_places[0]
+
+    @cached_property
+    def _last_places(self) -> tuple[Array, Array]:
         is_last = np.empty(len(self.codes), bool)
-        seen_in = np.full(self.codes.max(initial=0) + 1, -1)
-        _mark_last_places(self.codes, self.item_offsets, seen_in, is_last, work=len(self.codes))
-        return is_last
+        seen_in, supports = np.zeros((2, self.codes.max(initial=-1) + 1), np.int64)
+        _mark_last_places(
+            self.codes, self.item_offsets, seen_in, is_last, supports, work=len(is_last)
+        )
+        return is_last, supports
 
     def item_supports(self, n_items: int) -> Array:
         """For each item, the number of sequences that hold it."""
-        return np.bincount(self.codes[self.is_last_place], minlength=n_items)
+        supports = self._last_places[1]
+        return np.append(supports, np.zeros(n_items - len(supports), np.int64))
 
     def with_sorted_items(self) -> Self:
         """These events with their items put in order, and repeats within an event dropped."""
@@ -116,30 +130,72 @@ class Events:
 
     def take(self, sequences: Array) -> Self:
         """The sequences at these positions."""
-        events, sequence_offsets = gather_groups(self.sequence_offsets, sequences)
+        return self.take_runs(
+            self.sequence_offsets[sequences], self.sequence_offsets[sequences + 1]
+        )
+
+    def take_runs(self, starts: Array, ends: Array) -> Self:
+        """These runs of events, each as a sequence."""
+        events, sequence_offsets = gather_runs(starts, ends)
         items, event_offsets = gather_groups(self.event_offsets, events)
         times = None if self.times is None else self.times.take(events)
         return type(self)(self.codes[items], event_offsets, sequence_offsets, times)
 
-    def keep_items(self, is_kept: Array) -> Self:
-        """Only the items whose codes are marked. The events that remain keep their times."""
-        stays = is_kept[self.codes]
-        if stays.all():
-            return self
-        ends = offsets_of(stays)[self.event_offsets]
-        is_left = ends[1:] > ends[:-1]
-        left = np.flatnonzero(is_left)
-        return type(self)(
-            self.codes[stays],
-            np.append(ends[left], ends[-1]),
-            offsets_of(is_left)[self.sequence_offsets],
-            (self.times or Times(self.elapsed)).take(left),
+    def recode(self, new_codes: Array, keep_times: bool = True) -> Self:
+        """Give items other codes, in the same order; -1 drops an item, and events left empty.
+
+        The events that remain keep their times, or their positions as times.
+        """
+        codes, kept = np.empty_like(self.codes), np.empty(self.n_events + 1, np.int32)
+        offsets = np.zeros(self.n_events + 1, np.int64), np.zeros(self.n_sequences + 1, np.int64)
+        old = self.codes, self.event_offsets, self.sequence_offsets
+        n_events = _recode(
+            *old, new_codes.astype(np.int32), codes, *offsets, kept, work=2 * len(codes)
         )
+        times = self.times if keep_times else None
+        if keep_times and n_events < self.n_events:
+            times = (self.times or Times(self.elapsed)).take(kept[:n_events])
+        return type(self)(
+            codes[: offsets[0][n_events]], offsets[0][: n_events + 1], offsets[1], times
+        )
+
+    def keep_items(self, is_kept: Array) -> Self:
+        return self.recode(np.where(is_kept, np.arange(len(is_kept)), -1))
 
 
 @kernel
-def _mark_last_places(codes: Array, offsets: Array, seen_in: Array, is_last: Array) -> None:
-    for sequence in range(len(offsets) - 1):
-        for position in range(offsets[sequence + 1] - 1, offsets[sequence] - 1, -1):
-            is_last[position] = seen_in[codes[position]] != sequence
-            seen_in[codes[position]] = sequence
+def _recode(
+    old_codes: Array,
+    old_events: Array,
+    old_sequences: Array,
+    new_codes: Array,
+    codes: Array,
+    event_offsets: Array,
+    sequence_offsets: Array,
+    kept: Array,
+) -> int:
+    n_items = n_events = event_start = 0
+    for sequence in range(len(old_sequences) - 1):
+        event = old_sequences[sequence]
+        for position in range(old_events[event], old_events[old_sequences[sequence + 1]]):
+            code, ends_event = new_codes[old_codes[position]], position + 1 == old_events[event + 1]
+            codes[n_items] = code
+            n_items += code >= 0
+            if ends_event:
+                event_offsets[n_events + 1], kept[n_events] = n_items, event
+                n_events += n_items > event_start
+                event, event_start = event + 1, n_items
+        sequence_offsets[sequence + 1] = n_events
+    return n_events
+
+
+@kernel
+def _mark_last_places(
+    codes: Array, offsets: Array, seen_in: Array, is_last: Array, supports: Array
+) -> None:
+    for sequence in range(1, len(offsets)):
+        for position in range(offsets[sequence] - 1, offsets[sequence - 1] - 1, -1):
+            code = codes[position]
+            is_last[position] = is_new = seen_in[code] != sequence
+            seen_in[code] = sequence
+            supports[code] += is_new

@@ -1,12 +1,11 @@
 """Matching a whole tree of patterns against a database, or one pattern in detail."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from patterns.core.arrays import first_at_least
 from patterns.core.constraints import Constraints
 from patterns.core.containment import (
     ItemTimes,
@@ -14,7 +13,6 @@ from patterns.core.containment import (
     Sequences,
     clear_index,
     find_match,
-    first_at_least,
     index_sequence,
     next_time,
 )
@@ -22,8 +20,7 @@ from patterns.core.events import Events
 from patterns.core.pattern import code_of, is_join, join_step, sequence_step
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array, helper, kernel
-from patterns.engine.progress import Progress
-from patterns.engine.tasks import Task, run_tasks, slice_for
+from patterns.engine.tasks import RangeTask, Task, slice_for
 
 _HITS_A_SLICE = 1 << 20
 
@@ -95,58 +92,29 @@ def match_tree(
     return sequence, n_hits
 
 
-@dataclass
-class _MatchTask(Task[Array]):
-    events: Events
-    n_items: int
-    tree: PatternTree
-    limits: Constraints
-    start: int
-    end: int
+def matching_task(
+    events: Events, n_items: int, tree: PatternTree, limits: Constraints
+) -> Task[Array]:
+    """A task that yields rows (sequence, node): one for each result that a sequence contains."""
+    sequences, n_nodes, is_wanted = Sequences.of(events), len(tree.steps), tree.supports > 0
+    least_work, child_offsets = 4 * len(events.codes) + n_nodes, tree.child_offsets
 
-    @property
-    def remaining(self) -> float:
-        return (self.end - self.start) / max(1, self.events.n_sequences)
-
-    def advance(self, budget: Array) -> Array:
-        least_work = 4 * len(self.events.codes) + len(self.tree.steps)
-        budget, work = slice_for(match_tree, budget, least_work)
-        sequences, workspace = Sequences.of(self.events), self._workspace
-        self.start, n_hits = match_tree(
-            sequences, self.start, self.end, *workspace, self.limits, budget, work=work
-        )
-        return workspace[0].hits[:n_hits].copy()
-
-    def split(self) -> Self | None:
-        if self.end - self.start < 2:
-            return None
-        other = replace(self, start=(self.start + self.end) // 2)
-        self.end = other.start
-        return other
-
-    @cached_property
-    def _workspace(self) -> tuple[Walk, ItemTimes, Match]:
-        tree, n_nodes = self.tree, len(self.tree.steps)
+    def make_worker() -> Callable[[int, int, Array], tuple[int, Array]]:
         pending = np.empty((n_nodes + 1, 3), np.int32)
         hits = np.empty((_HITS_A_SLICE + n_nodes + 1, 2), np.int32)
-        return (
-            Walk(tree.child_offsets, tree.steps, tree.supports > 0, pending, hits),
-            ItemTimes.for_any_of(self.events, self.n_items),
-            Match.up_to(len(tree.level_offsets)),
-        )
+        walk = Walk(child_offsets, tree.steps, is_wanted, pending, hits)
+        index, match = ItemTimes.for_any_of(events, n_items), Match.up_to(len(tree.level_offsets))
 
+        def work_on(start: int, end: int, budget: Array) -> tuple[int, Array]:
+            budget, work = slice_for(match_tree, budget, least_work)
+            start, n_hits = match_tree(
+                sequences, start, end, walk, index, match, limits, budget, work=work
+            )
+            return start, hits[:n_hits].copy()
 
-def containing(
-    events: Events,
-    n_items: int,
-    tree: PatternTree,
-    limits: Constraints,
-    threads: int,
-    progress: Progress | None = None,
-) -> Iterator[Array]:
-    """Batches of rows (sequence, node): one for each result that a sequence contains."""
-    task = _MatchTask(events, n_items, tree, limits, 0, events.n_sequences)
-    return run_tasks([task], threads, progress)
+        return work_on
+
+    return RangeTask(make_worker, 0, events.n_sequences, events.n_sequences)
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from patterns.core.alphabet import Alphabet, encode
 from patterns.core.arrays import group_numbers, offsets_of, renumber
 from patterns.core.events import Events
-from patterns.core.pattern import is_collection
+from patterns.core.pattern import is_collection, is_item
 from patterns.core.read_options import ReadOptions
 from patterns.core.times import Times
 from patterns.errors import PatternsError
@@ -41,7 +41,7 @@ def read_lists(
     item_owners = np.repeat(owners, sizes)
     if not set(map(type, items)) <= _ITEM_TYPES or "" in items:
         for item, owner in zip(items, item_owners.tolist(), strict=True):
-            if not _is_item(item):
+            if not is_item(item):
                 raise PatternsError(
                     f"{locate(owner)}: an item is text or a number, not {item!r:.40}"
                 )
@@ -99,12 +99,6 @@ def _lists(rows: Iterable[Any], expected: str, locate: Callable[[int], str]) -> 
 
 def _as_basket(event: Any) -> list[Any]:
     return list(event) if is_collection(event) and not isinstance(event, Mapping) else [event]
-
-
-def _is_item(value: Any) -> bool:
-    if isinstance(value, str):
-        return value != ""
-    return not is_collection(value) and str(value) not in ("None", "nan", "NaT", "<NA>")
 
 
 def _one_time_an_event(

@@ -138,6 +138,12 @@ def is_collection(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
+def is_item(value: object) -> bool:
+    if isinstance(value, str):
+        return value != ""
+    return not is_collection(value) and str(value) not in ("None", "nan", "NaT", "<NA>")
+
+
 def _as_element(element: Any) -> tuple[Item, ...]:
     items = map(as_item, element if is_collection(element) else [element])
     distinct = {str(item): item for item in items}

@@ -9,8 +9,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from patterns.core.arrays import offsets_of, run_starts
-from patterns.engine.kernel import Array
+from patterns.core.arrays import first_at_least, offsets_of, run_starts
+from patterns.engine.kernel import Array, kernel
+
+ABSENT = -1
 
 
 class Rows(NamedTuple):
@@ -75,7 +77,7 @@ class PatternTree:
         del batches
         longest = lengths.max(initial=0)
         by_length = np.argsort(lengths.astype(np.min_scalar_type(longest)), kind="stable")
-        levels = [(np.array([-1], np.int32), np.zeros(1, np.int32), np.zeros(1, np.int64))]
+        levels = [(np.array([ABSENT], np.int32), np.zeros(1, np.int32), np.zeros(1, np.int64))]
         rows_above, nodes_above, next_node = np.array([-1]), np.zeros(1, np.int64), 1
         for start, end in pairwise(np.cumsum(np.bincount(lengths))):
             rows = by_length[start:end]
@@ -126,6 +128,11 @@ class PatternTree:
             nodes = nodes[supports >= np.partition(supports, -count)[-count]]
         return nodes[np.argsort(-self.supports[nodes], kind="stable")[:count]]
 
+    def keep_best(self, count: int) -> Self:
+        is_best = np.zeros(len(self.steps), bool)
+        is_best[self.best(count)] = True
+        return self.keep(is_best)
+
     def lengths_of(self, nodes: Array) -> Array:
         return np.searchsorted(self.level_offsets, nodes, side="right") - 1
 
@@ -138,6 +145,45 @@ class PatternTree:
             if node == end or all_steps[node] != step:
                 return None
         return node
+
+    def as_rows(self) -> Rows:
+        return Rows.of_flat(*self.flatten(self.results), self.supports[self.results])
+
+    def with_level(self, parents: Array, steps: Array, supports: Array) -> Self:
+        """This tree and some children of its longest patterns, in order."""
+        return type(self)(
+            np.append(self.parents, parents.astype(np.int32)),
+            np.append(self.steps, steps.astype(np.int32)),
+            np.append(self.supports, supports),
+            np.append(self.level_offsets, len(self.steps) + len(steps)),
+        )
+
+    def children(self, nodes: Array, steps: Array) -> Array:
+        """For each node, its child by a step, or `ABSENT`."""
+        found = np.empty(nodes.shape, np.int32)
+        arguments = (np.ravel(array).astype(np.int32, copy=False) for array in (nodes, steps))
+        _find_children(
+            self.child_offsets, self.steps, *arguments, found.ravel(), work=4 * found.size
+        )
+        return found
+
+    def shared_with(self, other: Self) -> Self:
+        """Only the results that another tree, over the same alphabet, has too."""
+        twins = np.zeros(len(self.steps), np.int32)
+        for start, end in pairwise(self.level_offsets[1:].tolist()):
+            twins[start:end] = other.children(twins[self.parents[start:end]], self.steps[start:end])
+        return self.keep((twins != ABSENT) & (other.supports[twins] > 0))
+
+    def keep(self, is_result: Array) -> Self:
+        """Only the marked results, and the nodes that lead to them."""
+        supports = np.where(is_result, self.supports, 0)
+        is_needed = supports > 0
+        _mark_prefixes(self.parents, is_needed, work=len(is_needed))
+        nodes = np.flatnonzero(is_needed)
+        parents = (np.cumsum(is_needed, dtype=np.int32) - 1)[self.parents[nodes]]
+        parents[0] = ABSENT
+        level_offsets = np.unique(np.searchsorted(nodes, self.level_offsets))
+        return type(self)(parents, self.steps[nodes], supports[nodes], level_offsets)
 
     def flatten(self, nodes: Array) -> tuple[Array, Array]:
         """The steps of these nodes' patterns, one pattern after another, and their offsets."""
@@ -155,3 +201,23 @@ class PatternTree:
         """These nodes in pieces that are small enough to be flattened."""
         chunk_numbers = np.cumsum(self.lengths_of(nodes)) // steps_each
         return np.split(nodes, np.flatnonzero(run_starts(chunk_numbers))[1:])
+
+
+@kernel
+def _find_children(
+    child_offsets: Array, all_steps: Array, nodes: Array, steps: Array, found: Array
+) -> None:
+    for index in range(len(nodes)):
+        found[index] = ABSENT
+        if nodes[index] != ABSENT:
+            end = child_offsets[nodes[index] + 1]
+            child = first_at_least(all_steps, child_offsets[nodes[index]], end, steps[index])
+            if child < end and all_steps[child] == steps[index]:
+                found[index] = child
+
+
+@kernel
+def _mark_prefixes(parents: Array, is_needed: Array) -> None:
+    for node in range(len(parents) - 1, 0, -1):
+        is_needed[parents[node]] |= is_needed[node]
+    is_needed[0] = True

@@ -6,8 +6,10 @@ progress, Ctrl-C, limits, load balancing and the switch from interpreted to comp
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -44,6 +46,39 @@ def slice_for(kernel: Kernel[Any], budget: Array, least_work: int) -> tuple[Arra
     """The budget that suits a kernel's present speed, and the work to announce to it."""
     work = max(least_work, INTERPRETED_SLICE)
     return budget if kernel.compiles_for(work) else np.array([INTERPRETED_SLICE]), work
+
+
+@dataclass
+class RangeTask(Task[Result]):
+    """Work on the numbers from `start` to `end`, such as sequences or items.
+
+    `make_worker` is called once a thread. What it returns takes a start, an end and a budget,
+    and gives back the number at which it stopped, and a result.
+    """
+
+    make_worker: Callable[[], Callable[[int, int, Array], tuple[int, Result]]]
+    start: int
+    end: int
+    total: int
+
+    @property
+    def remaining(self) -> float:
+        return (self.end - self.start) / max(1, self.total)
+
+    def advance(self, budget: Array) -> Result:
+        self.start, result = self._worker(self.start, self.end, budget)
+        return result
+
+    def split(self) -> Self | None:
+        if self.end - self.start < 2:
+            return None
+        other = replace(self, start=(self.start + self.end) // 2)
+        self.end = other.start
+        return other
+
+    @cached_property
+    def _worker(self) -> Callable[[int, int, Array], tuple[int, Result]]:
+        return self.make_worker()
 
 
 def available_cores() -> int:

@@ -29,7 +29,7 @@ def looks_like_baskets(lines: Sequence[str]) -> bool:
 def read_baskets(source: Source, options: ReadOptions) -> SequenceDatabase:
     import pyarrow as pa
 
-    from patterns.formats.sheets import read_sheet
+    from patterns.formats.sheets import read_sheet, tidy
 
     numbered = list(source.numbered_lines())
     header = _HEADER.match(numbered[0][1]) if numbered else None
@@ -48,12 +48,10 @@ def read_baskets(source: Source, options: ReadOptions) -> SequenceDatabase:
     )
     items = pa.array(chain.from_iterable(baskets), pa.string())
     lines = list(rows)
-    return read_sheet(
-        ["id", "time", "item"],
-        [ids, times, items],
-        options,
-        lambda row: f"line {lines[owners[row]]}",
+    sheet = tidy(
+        ["id", "time", "item"], [ids, times, items], lambda row: f"line {lines[owners[row]]}"
     )
+    return read_sheet(sheet, options)
 
 
 def write_baskets(db: SequenceDatabase, stream: IO[bytes]) -> None:

@@ -7,11 +7,9 @@ import numpy as np
 
 from patterns.core.database import SequenceDatabase
 from patterns.core.read_options import ReadOptions, TimeColumns
-from patterns.errors import PatternsError, unknown, warn
+from patterns.errors import PatternsError, warn
 from patterns.formats import catalog, files
 from patterns.formats.files import File
-
-EXAMPLE_PREFIX = "example:"
 
 
 def read(
@@ -79,9 +77,7 @@ def read(
     given = [
         name for name, value in vars(options).items() if value is not getattr(ReadOptions, name)
     ]
-    if isinstance(file, str) and file.startswith(EXAMPLE_PREFIX):
-        file = example_path(file.removeprefix(EXAMPLE_PREFIX))
-    elif (
+    if (
         not isinstance(file, str | Path)
         and not hasattr(file, "read")
         and not hasattr(file, "__fspath__")
@@ -131,30 +127,10 @@ def write(db: SequenceDatabase, file: File, *, format: str | None = None) -> Non
         warn(f"left out the {' and the '.join(lost)}: {chosen.name!r} has no place for them")
 
 
-def examples() -> dict[str, Path]:
-    """The bundled data sets, by name.
-
-    >>> "textbook" in examples()
-    True
-    """
-    package = Path(__file__).parents[1]
-    # A wheel has the folder inside the package; a checkout has it beside the package.
-    folder = (
-        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
-    )
-    return {path.stem: path for path in sorted(folder.iterdir()) if path.suffix in (".csv", ".seq")}
-
-
-def example_path(name: str) -> Path:
-    if name not in examples():
-        raise unknown("example", name, examples())
-    return examples()[name]
-
-
 def load_example(name: str) -> SequenceDatabase:
     """One of the bundled data sets.
 
     >>> len(load_example("textbook"))
     4
     """
-    return read(example_path(name))
+    return read(f"{files.EXAMPLE_PREFIX}{name}")

@@ -21,12 +21,25 @@ from patterns.core.views import long_column_names
 from patterns.errors import PatternsError
 from patterns.formats.cells import csv_cell, unpadded
 from patterns.formats.files import Source
-from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet
+from patterns.formats.sheets import (
+    HEADER_SEARCH_ROWS,
+    Sheet,
+    columns_of,
+    find_header,
+    read_sheet,
+    tidy,
+)
 
 _ROWS_A_WRITE = 1 << 18
 
 
 def read_csv(source: Source, options: ReadOptions) -> SequenceDatabase:
+    sheet, separator = parse_csv(source, options)
+    return read_sheet(sheet, replace(options, points_may_group=separator == ";"))
+
+
+def parse_csv(source: Source, options: ReadOptions) -> tuple[Sheet, str]:
+    """The table in a file, and its separator."""
     # Each line is parsed alone here, so a stray quote in a title cannot swallow the header.
     first_lines = source.first_lines[:HEADER_SEARCH_ROWS]
     headers = {
@@ -35,7 +48,6 @@ def read_csv(source: Source, options: ReadOptions) -> SequenceDatabase:
     }
     separator = max(headers, key=lambda separator: headers[separator][:2])
     header = headers[separator]
-    options = replace(options, points_may_group=separator == ";")
 
     first_line = header.row + 2
     columns = _parse_quickly(source.utf8, first_line, separator, len(header.names))
@@ -47,9 +59,7 @@ def read_csv(source: Source, options: ReadOptions) -> SequenceDatabase:
         lines = [line for line, _ in numbered]
         rows = [row for _, row in numbered]
         columns = columns_of(rows, len(header.names), lambda row: f"line {lines[row]}")
-    return read_sheet(
-        header.names, columns, options, lambda row: f"line {lines[row]}", guarded=True
-    )
+    return tidy(header.names, columns, lambda row: f"line {lines[row]}", guarded=True), separator
 
 
 read_tsv = read_csv

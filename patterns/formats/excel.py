@@ -18,7 +18,7 @@ from patterns.core.times import Times
 from patterns.errors import PatternsError, listing, unknown
 from patterns.formats.cells import unpadded
 from patterns.formats.files import Source, blaming, check_size
-from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet
+from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet, tidy
 
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
@@ -44,7 +44,7 @@ def read_xlsx(source: Source, options: ReadOptions) -> SequenceDatabase:
         rows = _as_text(sheets[name][header.row + 1 :])
         # A cell beyond the header is a note, as a workbook's cells cannot slip.
         names = header.names + [""] * (max(map(len, rows), default=0) - len(header.names))
-        return read_sheet(names, columns_of(rows, len(names), locate), options, locate)
+        return read_sheet(tidy(names, columns_of(rows, len(names), locate), locate), options)
 
 
 def _load_sheets(data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:

@@ -16,10 +16,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from patterns.errors import PatternsError
+from patterns.errors import PatternsError, unknown
 
 File: TypeAlias = str | os.PathLike[str] | IO[Any]
 
+EXAMPLE_PREFIX = "example:"
 MAX_BYTES = 4 << 30
 HEAD_BYTES = 1 << 16
 LINE_END = re.compile(rb"\r\n|\r|\n")
@@ -88,7 +89,7 @@ def name_of(file: File) -> str:
 
 
 def suffix_of(file: File) -> str:
-    return Path(name_of(file).lower().removesuffix(".gz")).suffix
+    return Path(name_of(_example(file) or file).lower().removesuffix(".gz")).suffix
 
 
 @contextmanager
@@ -109,7 +110,7 @@ def load(file: File, encoding: str | None) -> Source:
     if file == "-":
         data = _read_all(sys.stdin.buffer)
     elif isinstance(file, str | os.PathLike):
-        path = Path(file).expanduser()
+        path = _example(file) or Path(file).expanduser()
         check_size(path.stat().st_size)
         with path.open("rb") as stream:
             data = _read_all(stream)
@@ -124,6 +125,28 @@ def load(file: File, encoding: str | None) -> Source:
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise PatternsError(f"the gzip data is damaged or cut short ({error})") from None
     return Source(data, encoding)
+
+
+def examples() -> dict[str, Path]:
+    """The bundled files, by name. Wherever a path is read, "example:" and the name will do.
+
+    >>> "textbook" in examples()
+    True
+    """
+    package = Path(__file__).parents[1]
+    # A wheel has the folder inside the package; a checkout has it beside the package.
+    folder = (
+        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
+    )
+    return {path.stem: path for path in sorted(folder.iterdir()) if path.suffix in (".csv", ".seq")}
+
+
+def _example(file: object) -> Path | None:
+    if not isinstance(file, str) or not file.startswith(EXAMPLE_PREFIX):
+        return None
+    if (name := file.removeprefix(EXAMPLE_PREFIX)) not in examples():
+        raise unknown("example", name, examples())
+    return examples()[name]
 
 
 def check_size(size: int) -> None:

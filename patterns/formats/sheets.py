@@ -21,6 +21,11 @@ HEADER_SEARCH_ROWS = 100
 _RULE = r"^(?:[-=_*]{3,})?$"  # part of a line drawn across a table
 
 
+class Sheet(NamedTuple):
+    frame: pd.DataFrame
+    locate: Callable[[int], str]  # where a row of the frame is in the file
+
+
 class Header(NamedTuple):
     roles: int  # how many of id, time and item it names; 0 if fewer than two
     width: int
@@ -58,14 +63,17 @@ def columns_of(
     return [pa.array(column, pa.large_string()) for column in columns]
 
 
-def read_sheet(
+def read_sheet(sheet: Sheet, options: ReadOptions) -> SequenceDatabase:
+    return SequenceDatabase(*read_table(sheet.frame, options, sheet.locate, from_text=True))
+
+
+def tidy(
     names: Sequence[str],
     columns: Sequence[pa.Array],
-    options: ReadOptions,
     locate: Callable[[int], str],
     guarded: bool = False,
-) -> SequenceDatabase:
-    """Read columns of text. `guarded` removes the apostrophes that disarm formulas."""
+) -> Sheet:
+    """Columns of text as a frame. `guarded` removes the apostrophes that disarm formulas."""
     if not names:
         raise PatternsError("there is nothing in it")
     cells = [_tidied(column, guarded) for column in columns]
@@ -77,9 +85,7 @@ def read_sheet(
     is_rule = _in_every_column(cells, (column.categories.str.contains(_RULE) for column in cells))
     rows = np.flatnonzero(~(is_header | is_rule))
     frame = frame if len(rows) == len(frame) else frame.iloc[rows]
-    return SequenceDatabase(
-        *read_table(frame, options, lambda row: locate(int(rows[row])), from_text=True)
-    )
+    return Sheet(frame, lambda row: locate(int(rows[row])))
 
 
 def _in_every_column(cells: list[pd.Categorical], marked_values: Iterable[Any]) -> Array:

@@ -8,7 +8,7 @@ from patterns.core.database import SequenceDatabase
 from patterns.core.read_options import ReadOptions
 from patterns.errors import PatternsError
 from patterns.formats.files import Source
-from patterns.formats.sheets import columns_of, read_sheet
+from patterns.formats.sheets import columns_of, read_sheet, tidy
 
 _ID, _TIME = "case:concept:name", "time:timestamp"
 _MAX_DEPTH = 100
@@ -86,4 +86,4 @@ def read_xes(source: Source, options: ReadOptions) -> SequenceDatabase:
     if options.time is None and _TIME not in names:
         options = replace(options, time=False)  # a trace lists its events in order
     rows = [[row.get(name, "") for name in names] for row in log.rows]
-    return read_sheet(names, columns_of(rows, len(names), locate), options, locate)
+    return read_sheet(tidy(names, columns_of(rows, len(names), locate), locate), options)

@@ -1,11 +1,18 @@
 """What a miner is asked, and what it is lent to work with."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
 
+import numpy as np
+
+from patterns.core.alphabet import Alphabet
+from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
+from patterns.core.pattern import code_of, is_join, sequence_step
+from patterns.core.taxonomy import Relatives
+from patterns.core.tree import Rows
 from patterns.engine.progress import Progress
 from patterns.engine.tasks import Task, run_tasks
 
@@ -14,18 +21,43 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Job:
-    """Find the patterns of at most `max_length` items that are in `min_count` sequences of `db`.
+    """Find the patterns of at most `max_length` items that `min_count` sequences of `db` contain.
 
-    A miner may add to `work` whatever it counts, such as candidates or projections.
+    `limits`, `ancestors`, `keep` and `options` differ from their defaults only for a miner that
+    declared it honours them. With a taxonomy, the events of `db` already hold their ancestors.
+    A miner adds what it counts, such as candidates, projections and scans, to `work`.
     """
 
     db: SequenceDatabase
     min_count: int
     max_length: int
+    limits: Constraints
+    ancestors: Relatives
+    keep: str
+    options: Mapping[str, Any]
     threads: int
     progress: Progress
+    is_guarded: bool
     work: Counter[str] = field(default_factory=Counter)
 
     def run(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
         """Run tasks on the job's threads, and yield their results as they come."""
         return run_tasks(tasks, self.threads, self.progress)
+
+    def with_frequent_items(self) -> tuple[Self, Callable[[Rows], Rows]]:
+        """The first scan: this job without its infrequent items, and a way back to its codes."""
+        alphabet, events = self.db.alphabet, self.db.events
+        is_frequent = events.item_supports(len(alphabet)) >= self.min_count
+        self.work.update(scans=1, candidates=len(alphabet) - int(is_frequent.sum()))
+        if is_frequent.all():
+            return self, lambda rows: rows
+        items = np.flatnonzero(is_frequent).astype(np.int32)
+        new_codes = np.where(is_frequent, np.cumsum(is_frequent) - 1, -1)
+        events = events.recode(new_codes, keep_times=self.limits != Constraints())
+        db = SequenceDatabase(Alphabet(alphabet.decode(items)), events)
+        steps = np.arange(2 * len(items), dtype=np.int32)
+        old_steps = sequence_step(items)[code_of(steps)] + is_join(steps)
+        return (
+            replace(self, db=db, ancestors=self.ancestors.among(items)),
+            lambda rows: rows._replace(steps=old_steps.take(rows.steps)),
+        )

@@ -8,31 +8,36 @@ A projection is a list of (start, end) pairs into its parent's cells. A cell hol
 `END` of a postfix, a `BREAK` between events, or a step, such as `b` or the textbook's `_b`. The
 cell is `2 * symbol`, plus 1 at the symbol's last place in its sequence. A postfix that has the
 symbol at all has that place exactly once, so a histogram of the cells gives the supports.
+The cell that ends a postfix is `-2 *` the number of its sequence.
 
 In the inner loops, arithmetic stands in for each `if` that the processor could not predict.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from patterns.core.constraints import Constraints
 from patterns.core.events import Events
 from patterns.core.pattern import is_join, sequence_step
 from patterns.core.tree import Rows
 from patterns.engine.kernel import Array, helper, kernel
+from patterns.miners.closure import Closure, is_dead_end, is_most_specific
 from patterns.miners.job import Job
 from patterns.miners.registry import miner
 from patterns.miners.search import (
-    Growth,
     Prefix,
     Search,
-    depth_first,
     may_continue,
     pop,
     push,
+    report,
+    reserve,
     seal,
 )
+from patterns.miners.search_task import Growth, depth_first
+from patterns.miners.timed_growth import grow_in_time
 
 END, BREAK, FIRST_STEP = 0, 1, 2  # the symbol of a step is `FIRST_STEP + step`
 
@@ -53,43 +58,97 @@ class Tally(NamedTuple):
     slots: Array  # by symbol: the last pair written to its projection, or `_DROPPED`
     frequent: Array  # the frequent symbols
     supports: Array  # and their supports
+    has_itemsets: bool
+
+    @classmethod
+    def for_any_of(cls, events: Events, size: int, n_symbols: int) -> Self:
+        starts, ends = np.empty((2, events.n_sequences), np.int32)
+        cells, histogram = np.empty(size, np.int32), np.zeros(2 * n_symbols, np.int32)
+        last_seen, slots, frequent, supports = np.zeros((4, n_symbols), np.int32)
+        return cls(
+            starts,
+            ends,
+            cells,
+            histogram,
+            last_seen,
+            slots,
+            frequent,
+            supports,
+            events.has_itemsets,
+        )
 
 
-@miner
+@miner(options=[*Constraints._fields, "taxonomy"], prunes_for=["closed", "maximal"])
 def prefixspan(job: Job) -> Iterator[Rows]:
     """Pattern growth over projected databases; fast on sparse data and large alphabets."""
+    job, restore = job.with_frequent_items()
+    if job.limits != Constraints():
+        return map(restore, grow_in_time(job))
     events, n_symbols = job.db.events, FIRST_STEP + 2 * len(job.db.alphabet)
     projection = _whole_database(events, n_symbols)
     size = len(projection) * (2 if events.has_itemsets else 1)
+    cells = None if job.keep == "all" else np.append(events.steps, np.int32(0))
 
-    def workspace() -> tuple[Tally, bool]:
-        lengths = [events.n_sequences] * 2 + [size, 2 * n_symbols] + [n_symbols] * 4
-        return Tally(*(np.zeros(length, np.int32) for length in lengths)), events.has_itemsets
+    def workspace() -> tuple[Any, ...]:
+        tally = Tally.for_any_of(events, size, n_symbols)
+        return (tally,) if cells is None else (tally, Closure.of(job, cells))
 
-    growth = Growth(grow, workspace, n_symbols, room=3 * (size + n_symbols), largest_work=2 * size)
-    return depth_first(job, growth, projection, start=len(projection) - 2 * events.n_sequences)
+    growth = Growth(grow if cells is None else grow_closed, workspace)
+    start = len(projection) - 2 * events.n_sequences
+    return map(restore, depth_first(job, growth, projection, start))
 
 
 @kernel
-def grow(search: Search, tally: Tally, has_itemsets: bool) -> None:
+def grow(search: Search, tally: Tally) -> None:
     work = 0
     while may_continue(search, work):
-        prefix = pop(search)
-        work += 1 + prefix.end - prefix.start
-        if prefix.length == search.max_length:
-            continue
+        prefix = pop(search, True)
+        if not _has_room(search, prefix, tally):
+            return
+        report(search, prefix)
+        work += _extend(search, prefix, tally)
+
+
+@kernel
+def grow_closed(search: Search, tally: Tally, closure: Closure) -> None:
+    work = 0
+    while may_continue(search, work):
+        prefix = pop(search, True)
+        if not _has_room(search, prefix, tally):
+            return
         storage = search.root if prefix.in_root else search.arena
-        n_postfixes = _list_nonempty(storage, prefix, tally)
-        if n_postfixes < search.min_count:
+        for row in range(prefix.support):
+            closure.sequences[row] = (
+                -storage[prefix.base + storage[prefix.start + 2 * row + 1]] >> 1
+            )
+        work += 1 + 16 * prefix.support
+        if prefix.length and is_dead_end(search, prefix, closure):
             continue
-        if has_itemsets:
-            size = _read_events(storage, prefix, n_postfixes, tally)
-        else:
-            size = _read_items(storage, prefix, n_postfixes, tally)
-        n_counted, n_frequent = _find_frequent(storage, prefix, tally, size, search.min_count)
-        free = _project(search, prefix, tally, size, n_frequent, has_itemsets) if n_frequent else 0
-        seal(search, prefix, prefix.free + free, n_counted)
-        work += size
+        work += _extend(search, prefix, tally)
+        if prefix.length and is_most_specific(search, prefix, closure):
+            report(search, prefix)
+
+
+@helper
+def _has_room(search: Search, prefix: Prefix, tally: Tally) -> bool:
+    return reserve(search, prefix, 3 * len(tally.cells) + len(tally.histogram), len(tally.slots))
+
+
+@helper
+def _extend(search: Search, prefix: Prefix, tally: Tally) -> int:
+    """Push a prefix's frequent extensions. Returns the work done."""
+    storage = search.root if prefix.in_root else search.arena
+    n_postfixes = _list_nonempty(storage, prefix, tally) if prefix.length < search.max_length else 0
+    if n_postfixes < search.min_count:
+        return 1 + prefix.support
+    if tally.has_itemsets:
+        size = _read_events(storage, prefix, n_postfixes, tally)
+    else:
+        size = _read_items(storage, prefix, n_postfixes, tally)
+    n_counted, n_frequent = _find_frequent(storage, prefix, tally, size, search.min_count)
+    length = _project(search, prefix, tally, size, n_frequent) if n_frequent else 0
+    seal(search, prefix, prefix.free + length, n_counted)
+    return size + prefix.support
 
 
 @helper
@@ -110,7 +169,7 @@ def _read_items(storage: Array, prefix: Prefix, n_postfixes: int, tally: Tally) 
         start, end = prefix.base + tally.starts[postfix], prefix.base + tally.ends[postfix]
         for position in range(start, end):
             size = _append(tally, storage[position], size)
-        tally.cells[size] = END
+        tally.cells[size] = storage[end]
         size += 1
     return size
 
@@ -135,9 +194,14 @@ def _read_events(storage: Array, prefix: Prefix, n_postfixes: int, tally: Tally)
             if is_joinable and is_join(symbol) == is_join(own_symbol):
                 size = _append_join(tally, symbol | 1, postfix_start, size)
             is_joinable |= symbol == own_symbol
-        tally.cells[size] = END
+        tally.cells[size] = storage[prefix.base + tally.ends[postfix]]
         size += 1
     return size
+
+
+@helper
+def _symbol_of(cell: int) -> int:
+    return max(cell >> 1, END)
 
 
 @helper
@@ -172,7 +236,7 @@ def _find_frequent(
         candidates, first, count = tally.cells, 0, size
     n_counted = n_frequent = 0
     for index in range(first, first + count):
-        symbol = candidates[index] >> 1
+        symbol = _symbol_of(candidates[index])
         support = tally.histogram[2 * symbol + 1]
         tally.histogram[2 * symbol] = tally.histogram[2 * symbol + 1] = 0
         tally.slots[symbol] = _DROPPED
@@ -183,14 +247,14 @@ def _find_frequent(
 
 
 @helper
-def _project(
-    search: Search, prefix: Prefix, tally: Tally, size: int, n_frequent: int, has_itemsets: bool
-) -> int:
+def _project(search: Search, prefix: Prefix, tally: Tally, size: int, n_frequent: int) -> int:
     """Push the frequent extensions and write their projections. Returns the length written."""
     arena, base, slots = search.arena, prefix.free, tally.slots
     free = _CANDIDATES
     for rank in range(n_frequent):
-        for symbol in range(tally.frequent[rank] | has_itemsets, tally.frequent[rank] - 1, -1):
+        for symbol in range(
+            tally.frequent[rank] | tally.has_itemsets, tally.frequent[rank] - 1, -1
+        ):
             arena[base + free] = 2 * symbol
             free += 1
     arena[base + _N_CANDIDATES] = free - _CANDIDATES
@@ -202,19 +266,22 @@ def _project(
         slots[symbol] = free - 2
         free += 2 * support
 
+    if prefix.length + 1 == search.max_length:
+        return 0  # the children will not be extended
+
     first_cell = end = free
     for index in range(size):
         cell = tally.cells[index]
         arena[base + free] = cell
-        free += slots[cell >> 1] != _DROPPED
+        free += slots[_symbol_of(cell)] != _DROPPED
 
     # Going backwards, a symbol's last place opens a pair, and its first place writes it last.
     for position in range(free - 1, first_cell - 1, -1):
         cell = arena[base + position]
-        slot = slots[cell >> 1] + 2 * (cell & 1)
-        slots[cell >> 1] = slot
+        slot = slots[_symbol_of(cell)] + 2 * (cell & 1)
+        slots[_symbol_of(cell)] = slot
         arena[base + slot], arena[base + slot + 1] = position + 1, end
-        end = position if cell == END else end
+        end = position if cell <= END else end
     return free
 
 
@@ -226,5 +293,13 @@ def _whole_database(events: Events, n_symbols: int) -> Array:
     if events.has_itemsets:
         cells = np.insert(cells, events.event_offsets[1:], 2 * BREAK)
         ends = ends + events.sequence_offsets
-    pairs = _CANDIDATES + len(candidates) + np.repeat(ends, 2)[1:-1]
-    return np.concatenate([[0, 0, len(candidates)], candidates, cells, pairs], dtype=np.int32)
+    sequences = np.arange(events.n_sequences)
+    cells = np.insert(cells, ends[1:], -2 * sequences)
+    pairs = (
+        _CANDIDATES
+        + len(candidates)
+        + np.column_stack([ends[:-1] + sequences, ends[1:] + sequences])
+    )
+    return np.concatenate(
+        [[0, 0, len(candidates)], candidates, cells, pairs.ravel()], dtype=np.int32
+    )

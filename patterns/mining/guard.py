@@ -6,25 +6,45 @@ import numpy as np
 
 from patterns.core.pattern import element_offsets
 from patterns.core.tree import Rows
-from patterns.errors import PatternsError
+from patterns.engine.kernel import Array
+from patterns.miners.job import Job
+from patterns.mining.filters import Filter
+
+_ENDLESS = 10**15  # no search gets through this many patterns, however few of them pass a filter
 
 
-def too_many(max_patterns: int, min_count: int) -> PatternsError:
-    return PatternsError(
-        f"more than {max_patterns:,} patterns have a support of {min_count:,} or more; raise "
-        "`min_support`, set `max_length`, or raise `max_patterns` if you have the memory"
-    )
-
-
-def implied_patterns(rows: Rows, min_length: int) -> float:
-    """A lower bound on the number of frequent patterns, from the longest one in these rows.
+class Guard:
+    """Keeps a lower bound on the number of patterns that a job will have found by its end.
 
     Whatever a frequent pattern contains is frequent too. On long sequences, that shows in a moment
     what finding the patterns one by one would take hours and all the memory to show.
     """
-    if not len(rows.lengths):
-        return 0
-    steps = rows.steps_to(int(rows.lengths.argmax()))[min_length - 1 :]
+
+    def __init__(self, job: Job, filter: Filter, looks_ahead: bool) -> None:
+        self.n_found = 0
+        self._n_implied = 0.0
+        self._filter = filter
+        self._looks_ahead = looks_ahead and job.keep == "all" and not job.limits.has_max_gap
+        self._next_length = 8.0
+
+    @property
+    def at_least(self) -> float:
+        is_telling = self._filter.items is None or self._n_implied > _ENDLESS
+        return max(self.n_found, self._n_implied if is_telling else 0)
+
+    def passing(self, rows: Rows) -> Rows:
+        """The rows that pass the filter, now counted."""
+        if self._looks_ahead and rows.lengths.max(initial=0) >= self._next_length:
+            steps = rows.steps_to(int(rows.lengths.argmax()))
+            implied = _count_contained(steps[self._filter.min_length - 1 :])
+            self._n_implied, self._next_length = max(self._n_implied, implied), 1.1 * len(steps)
+        rows = self._filter.on_rows(rows)
+        self.n_found += int(np.count_nonzero(rows.supports))
+        return rows
+
+
+def _count_contained(steps: Array) -> float:
+    """A lower bound on the distinct patterns that thinning or deleting elements gives."""
     elements = np.split(steps, element_offsets(steps)[:-1])
     by_thinning = sum(
         math.log2(2 ** min(len(element), 99) - 1) for element in elements if len(element)

@@ -1,30 +1,54 @@
 """`mine`: from a database and a threshold to its frequent patterns."""
 
-import numpy as np
+import inspect
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
+from patterns.core.alphabet import Item
+from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import MAX_ITEMS
-from patterns.core.tree import PatternTree
+from patterns.core.taxonomy import Taxonomy, with_ancestors
+from patterns.core.times import Duration
 from patterns.engine.progress import Progress
 from patterns.engine.tasks import available_cores
-from patterns.errors import PatternsError
-from patterns.miners.job import Job
-from patterns.miners.registry import get_miner
-from patterns.mining.guard import implied_patterns, too_many
+from patterns.errors import PatternsError, unknown
+from patterns.formats.files import blaming, name_of
+from patterns.miners.registry import all_miners
+from patterns.mining.answer import answer
+from patterns.mining.filters import Filter
 from patterns.mining.pattern_set import PatternSet
+from patterns.mining.question import Question, item_masks
 from patterns.mining.thresholds import count_for, positive
+from patterns.mining.top_k import find_top_k
+
+KEEP = ("all", "closed", "maximal", "generators")
 
 
 def mine(
     db: SequenceDatabase,
     min_support: float | str | None = None,
     *,
+    top_k: int | None = None,
+    keep: str = "all",
     algorithm: str = "auto",
     min_length: int = 1,
     max_length: int | None = None,
+    contains: Sequence[Item] | Item | None = None,
+    avoids: Sequence[Item] | Item | None = None,
+    starts_with: Sequence[Item] | Item | None = None,
+    ends_with: Sequence[Item] | Item | None = None,
+    min_gap: Duration | None = None,
+    max_gap: Duration | None = None,
+    win_size: Duration | None = None,
+    max_span: Duration | None = None,
+    taxonomy: Any = None,
     max_patterns: int | None = 20_000_000,
     n_jobs: int | None = None,
     progress: bool | None = None,
+    **options: Any,
 ) -> PatternSet:
     """Find every pattern that at least `min_support` sequences contain.
 
@@ -35,6 +59,8 @@ def mine(
     >>> found = pt.mine(pt.load_example("textbook"), min_support=2)
     >>> len(found), found["a(bc)"]
     (53, 2)
+    >>> list(pt.mine(found.db, top_k=2, min_length=3, starts_with="a"))
+    [<acb>, <acc>]
 
     Parameters
     ----------
@@ -42,41 +68,94 @@ def mine(
         The sequences.
     min_support
         A whole number is a count of sequences; 0.05 or 5% is a share of them, rounded up.
+    top_k
+        Only this many patterns, those with the highest support. It needs no threshold.
+    keep
+        all; closed (no longer pattern has the same support); maximal (no longer one is frequent);
+        or generators (no shorter one has the same support).
     algorithm
-        The name of a miner, or auto for the fastest one that can answer.
+        prefixspan, spam, gsp, freespan, a plug-in, or auto for the fastest that can answer.
     min_length
         The fewest items in a pattern.
     max_length
         The most items in a pattern.
+    contains
+        Items that a pattern must have, all of them.
+    avoids
+        Items that it must not have.
+    starts_with
+        Items of which its first element must have one.
+    ends_with
+        Items of which its last element must have one.
+    min_gap
+        More time than this must pass between elements. Dates take a unit, such as 1D or 10min.
+    max_gap
+        At most this much time may pass from the start of an element to the end of the next.
+    win_size
+        Events within this much time may make up one element.
+    max_span
+        The most time that a whole match may take.
+    taxonomy
+        Categories, so that patterns may name them too: a CSV file with parent and child columns
+        or one column a level; in Python also such a DataFrame, a DiGraph or a mapping.
     max_patterns
         Stop with an error, rather than run out of memory, past this many patterns.
     n_jobs
         The number of threads; by default, one a core. The result does not depend on it.
     progress
         Show a bar on long runs; by default, in terminals and notebooks.
+    options
+        Whatever else a plug-in miner takes.
     """
     if not isinstance(db, SequenceDatabase):
         raise PatternsError(f"`mine` takes a SequenceDatabase, not a {type(db).__name__}")
-    if min_support is None:
-        raise PatternsError("give `min_support`")
-    min_count = count_for(min_support, len(db))
+    if min_support is None and top_k is None:
+        raise PatternsError("give `min_support`, or `top_k` for the most frequent patterns")
+    if keep not in KEEP:
+        raise unknown("`keep`", keep, KEEP)
+    for option in options:
+        if not any(option in miner.options for miner in all_miners().values()):
+            raise unknown("option", option, inspect.signature(mine).parameters)
     min_length = positive("min_length", min_length, 1)
     max_length = positive("max_length", max_length, MAX_ITEMS)
-    max_patterns = positive("max_patterns", max_patterns, 1 << 62)
     if min_length > max_length:
         raise PatternsError("`min_length` is more than `max_length`")
-    threads = positive("n_jobs", None if n_jobs == -1 else n_jobs, available_cores())
-    name = "prefixspan" if algorithm == "auto" else algorithm
-    batches, n_found = [], 0
-    with Progress(name, progress) as bar:
-        job = Job(db, min_count, max_length, threads, bar)
-        for rows in get_miner(name)(job):
-            implied = implied_patterns(rows, min_length)
-            if min_length > 1:
-                rows = rows.keep(rows.lengths >= min_length)
-            n_found += int(np.count_nonzero(rows.supports))
-            if max(n_found, implied) > max_patterns:
-                raise too_many(max_patterns, min_count)
-            batches.append(rows)
-            bar.status = f"{n_found:,} patterns"
-    return PatternSet(PatternTree.of(batches), db, name, min_count, dict(job.work))
+    taxonomy = _taxonomy_for(db, taxonomy)
+    hierarchy, events = with_ancestors(db.alphabet, db.events, taxonomy)
+    durations = win_size, min_gap, max_gap, max_span
+    question = Question(
+        db=db,
+        events=events,
+        taxonomy=taxonomy,
+        hierarchy=hierarchy,
+        durations=durations,
+        limits=Constraints.of(db.events.times, *durations),
+        min_count=1 if min_support is None else count_for(min_support, len(db)),
+        max_length=max_length,
+        keep=keep,
+        filter=Filter(
+            min_length, item_masks(hierarchy.alphabet, contains, avoids, starts_with, ends_with)
+        ),
+        top_k=positive("top_k", top_k, 0) or None,
+        algorithm=algorithm,
+        options=options,
+        max_patterns=positive("max_patterns", max_patterns, 0) or None,
+        threads=positive("n_jobs", None if n_jobs == -1 else n_jobs, available_cores()),
+        progress=progress,
+    )
+    with Progress(algorithm, progress) as bar:
+        found = (
+            find_top_k(question, question.top_k, bar) if question.top_k else answer(question, bar)
+        )
+    if question.top_k == len(found.tree.results):
+        question = replace(question, min_count=int(found.tree.supports[found.tree.results].min()))
+    return PatternSet(question, found)
+
+
+def _taxonomy_for(db: SequenceDatabase, source: Any) -> Taxonomy | None:
+    if not isinstance(source, str | os.PathLike):
+        return None if source is None else Taxonomy.of(source, db.alphabet)
+    from patterns.formats.taxonomies import read_taxonomy_table
+
+    with blaming(name_of(source)):
+        return Taxonomy.of(read_taxonomy_table(source), db.alphabet)

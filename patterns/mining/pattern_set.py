@@ -1,12 +1,15 @@
 """The result of mining."""
 
+from collections import Counter
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from patterns.core import views
 from patterns.core.arrays import split_groups
+from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import (
     Pattern,
@@ -16,15 +19,21 @@ from patterns.core.pattern import (
     element_offsets,
     steps_of,
 )
+from patterns.core.taxonomy import with_ancestors
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
+from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, counted
 from patterns.formats.files import File
+from patterns.mining.answer import Answer, answer, condense
+from patterns.mining.question import Question
 from patterns.mining.thresholds import positive
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
     from matplotlib.axes import Axes
+    from scipy.sparse import csr_array
 
     from patterns.formats.results import Results
 
@@ -35,7 +44,8 @@ class PatternSet(Mapping[Pattern, int]):
     """Patterns and their supports, from the shortest to the longest and then in item order.
 
     A key may also be given in notation or as a list. The patterns are held in arrays, and
-    `Pattern` objects are made only on request.
+    `Pattern` objects are made only on request. `db`, `min_count` and `algorithm` say what was
+    mined and how; `work` counts the miner's candidates, projections and scans.
 
     >>> import patterns as pt
     >>> found = pt.mine(pt.load_example("textbook"), 4)
@@ -45,19 +55,14 @@ class PatternSet(Mapping[Pattern, int]):
     {<a>: 4, <b>: 4, <c>: 4, <ab>: 4, <ac>: 4}
     """
 
-    def __init__(
-        self,
-        tree: PatternTree,
-        db: SequenceDatabase,
-        algorithm: str,
-        min_count: int,
-        work: dict[str, int],
-    ) -> None:
-        self._tree = tree
-        self.db = db
-        self.algorithm = algorithm
-        self.min_count = min_count
-        self.work = work
+    def __init__(self, question: Question, found: Answer) -> None:
+        self._question = question
+        self._tree = found.tree
+        self.db = question.db
+        self.alphabet = question.alphabet
+        self.min_count = question.min_count
+        self.algorithm = found.algorithm
+        self.work = dict(found.work)
 
     def __len__(self) -> int:
         return len(self._tree.results)
@@ -67,7 +72,7 @@ class PatternSet(Mapping[Pattern, int]):
 
     def __getitem__(self, pattern: PatternLike) -> int:
         try:
-            steps = steps_of(as_pattern(pattern, self.db.alphabet), self.db.alphabet)
+            steps = steps_of(as_pattern(pattern, self.alphabet), self.alphabet)
         except PatternsError:
             steps = None
         node = None if steps is None else self._tree.find(steps)
@@ -76,7 +81,7 @@ class PatternSet(Mapping[Pattern, int]):
         return int(self._tree.supports[node])
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, PatternSet) and self.db.alphabet == other.db.alphabet:
+        if isinstance(other, PatternSet) and self.alphabet == other.alphabet:
             return self._tree.equals(other._tree)
         return super().__eq__(other)
 
@@ -112,6 +117,75 @@ class PatternSet(Mapping[Pattern, int]):
         """
         nodes = self._tree.best(positive("n", n, len(self)), min_length)
         return list(zip(self._patterns(nodes), self._tree.supports[nodes].tolist(), strict=True))
+
+    def closed(self) -> Self:
+        """Those that no more specific pattern equals in support.
+
+        >>> import patterns as pt
+        >>> list(pt.mine(pt.SequenceDatabase.parse(["xyz", "xyxz", "xy"]), 2).closed())
+        [<xy>, <xyz>]
+        """
+        return self._only("closed")
+
+    def maximal(self) -> Self:
+        """Those of which no more specific pattern is frequent.
+
+        >>> import patterns as pt
+        >>> list(pt.mine(pt.SequenceDatabase.parse(["xyz", "xyxz", "xy"]), 2).maximal())
+        [<xyz>]
+        """
+        return self._only("maximal")
+
+    def generators(self) -> Self:
+        """Those that no more general pattern, not even the empty one, equals in support.
+
+        >>> import patterns as pt
+        >>> list(pt.mine(pt.SequenceDatabase.parse(["xyz", "xyxz", "xy"]), 2).generators())
+        [<z>]
+        """
+        return self._only("generators")
+
+    def features(self, db: SequenceDatabase | None = None) -> "csr_array":
+        """A sparse matrix with a 1 where a sequence (row) contains a pattern (column).
+
+        The constraints and the taxonomy are those of the mining. `db` may be other data.
+
+        >>> import patterns as pt
+        >>> found = pt.mine(pt.load_example("textbook"), 4)
+        >>> found.features(pt.SequenceDatabase.parse(["ab", "cxa"])).toarray()
+        array([[1, 1, 0, 1, 0],
+               [1, 0, 1, 0, 0]], dtype=int32)
+        """
+        from patterns.analysis.features import feature_matrix
+
+        db, question = self.db if db is None else db, self._question
+        hierarchy, events = with_ancestors(db.alphabet, db.events, question.taxonomy)
+        events = events.recode(self.alphabet.codes_of(hierarchy.alphabet))
+        limits = Constraints.of(db.events.times, *question.durations)
+        with Progress("features", question.progress) as bar:
+            return feature_matrix(
+                events, len(self.alphabet), self._tree, limits, question.threads, bar
+            )
+
+    def to_graph(self) -> "nx.DiGraph[Pattern]":
+        """The patterns, with an edge from each to the next more specific ones among them.
+
+        Nodes have the attributes `support` and `length`.
+
+        >>> import patterns as pt
+        >>> list(pt.mine(pt.load_example("textbook"), 4).to_graph().edges)
+        [(<a>, <ab>), (<a>, <ac>), (<b>, <ab>), (<c>, <ac>)]
+        """
+        from patterns.analysis.graph import generalisation_graph
+
+        question = self._question
+        return generalisation_graph(
+            list(self),
+            self._tree,
+            question.hierarchy,
+            question.limits.has_max_gap,
+            question.wants_all,
+        )
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each pattern: its notation, support, share of the sequences, and length.
@@ -151,10 +225,24 @@ class PatternSet(Mapping[Pattern, int]):
         top = self.most_common(n, min_length=min_length)
         return support_bars([(str(pattern), support) for pattern, support in top], len(self.db), ax)
 
+    def plot_graph(self, n: int = 40, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw `to_graph` for the `n` patterns with the highest support.
+
+        >>> import patterns as pt
+        >>> axes = pt.mine(pt.load_example("textbook"), 3).plot_graph()
+        """
+        from patterns.plots.graph import layered_graph
+
+        n = positive("n", n, len(self))
+        top = self._with(self._tree.keep_best(n), top_k=n)
+        return layered_graph(top.to_graph(), ax)
+
     def summary(self) -> str:
         """One line on what was found, and how."""
+        kinds = {"all": "pattern", "generators": "generator"}
+        kind = kinds.get(self._question.keep, f"{self._question.keep} pattern")
         return (
-            f"{counted(len(self), 'pattern')} with support {self.min_count:,} or more in "
+            f"{counted(len(self), kind)} with support {self.min_count:,} or more in "
             f"{counted(len(self.db), 'sequence')}, by {self.algorithm}"
         )
 
@@ -167,6 +255,18 @@ class PatternSet(Mapping[Pattern, int]):
     def _repr_html_(self) -> str:
         return views.html_table(self.summary(), ("support", "pattern"), self._top_rows())
 
+    def _only(self, keep: str) -> Self:
+        question = replace(self._question, keep=keep)
+        if self._question.wants_all:
+            return self._with(condense(question, self._tree), keep=keep)
+        # The patterns that decide it may have been left out of this result, so ask again.
+        with Progress(keep, question.progress) as bar:
+            return self._with(self._tree.shared_with(answer(question, bar).tree), keep=keep)
+
+    def _with(self, tree: PatternTree, **changes: Any) -> Self:
+        found = Answer(tree, self.algorithm, Counter(self.work))
+        return type(self)(replace(self._question, **changes), found)
+
     def _top_rows(self) -> list[tuple[str, str]]:
         top = self.most_common(_PATTERNS_SHOWN)
         rows = [(f"{support:,}", views.shortened(str(pattern))) for pattern, support in top]
@@ -175,10 +275,10 @@ class PatternSet(Mapping[Pattern, int]):
     def _results(self) -> "Results":
         from patterns.formats.results import Results
 
-        return Results(self._tree, self._tree.results, self.db.alphabet, len(self.db))
+        return Results(self._tree, self._tree.results, self.alphabet, len(self.db))
 
     def _patterns(self, nodes: Array) -> Iterator[Pattern]:
-        alphabet = self.db.alphabet
+        alphabet = self.alphabet
         for chunk in self._tree.in_chunks(nodes, 1 << 15):
             steps, offsets = self._tree.flatten(chunk)
             starts = element_offsets(steps)

@@ -1,1 +1,5 @@
-"""The definitions, written as plainly as possible, for holding miners against."""
+"""Holding a miner against the definitions, written as plainly as possible."""
+
+from patterns.testing.check import check_miner
+
+__all__ = ["check_miner"]

@@ -76,6 +76,8 @@ def test_the_examples_in_the_help_run(patterns, command, tmp_path):
 def test_every_option_is_described_and_has_a_flag(patterns, function):
     help = patterns("mine --help")[1]
     for name in list(inspect.signature(function).parameters)[1:]:
+        if name == "options":
+            continue
         assert f"\n{name}\n    " in inspect.getdoc(function)
         assert f"--{name.replace('_', '-')}" in help
 

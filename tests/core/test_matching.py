@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import patterns as pt
 from patterns.core.constraints import Constraints
-from patterns.core.matching import containing
+from patterns.core.matching import matching_task
+from patterns.engine.tasks import run_tasks
 from patterns.testing.brute_force import Gaps, contains
 from tests.helpers import TEXTBOOK, database_of, gap_options, plain_databases
 
@@ -33,7 +34,9 @@ def test_a_tree_of_patterns_agrees_with_brute_force(kernel_mode, sequences, gaps
     db = database_of(sequences)
     found = pt.mine(db, 1, min_length=2, max_length=4)
     limits = Constraints.of(db.events.times, *map(gaps.get, Constraints._fields))
-    batches = containing(db.events, len(db.alphabet), found._tree, limits, threads=3)
+    batches = run_tasks(
+        [matching_task(db.events, len(db.alphabet), found._tree, limits)], threads=3
+    )
     assert sorted(tuple(hit) for hits in batches for hit in hits.tolist()) == [
         (position, node)
         for position, sequence in enumerate(sequences)

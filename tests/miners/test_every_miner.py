@@ -1,3 +1,4 @@
+import functools
 import random
 
 import pytest
@@ -5,15 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import patterns as pt
+from patterns.miners.registry import BUILT_IN
+from patterns.testing import check_miner
 from patterns.testing.brute_force import Gaps, frequent_patterns
 from tests.helpers import TEXTBOOK, database_of, plain, plain_databases, spelled
 
 parse = pt.SequenceDatabase.parse
 
 
-@pytest.fixture(params=["prefixspan"])
-def mine(request):
-    return lambda *arguments, **options: pt.mine(*arguments, algorithm=request.param, **options)
+@pytest.fixture(params=BUILT_IN)
+def algorithm(request):
+    return request.param
+
+
+@pytest.fixture
+def mine(algorithm):
+    return functools.partial(pt.mine, algorithm=algorithm)
 
 
 @given(plain_databases(), st.integers(1, 3), st.integers(1, 3), st.integers(0, 3))
@@ -24,6 +32,10 @@ def test_agrees_with_brute_force(mine, kernel_mode, sequences, min_count, min_le
         database_of(sequences), min_count, min_length=min_length, max_length=max_length, n_jobs=3
     )
     assert plain(found) == {p: n for p, n in expected.items() if sum(map(len, p)) >= min_length}
+
+
+def test_passes_the_check_for_plug_ins(algorithm):
+    assert check_miner(algorithm) > 500
 
 
 def test_textbook(mine):
@@ -74,6 +86,25 @@ def test_threads_change_nothing(mine, kernel_mode, widest):
     one, *others = (mine(db, 5, n_jobs=threads) for threads in (1, 2, 7))
     assert len(one) > 100
     assert all(list(other.items()) == list(one.items()) for other in others)
+
+
+@pytest.mark.parametrize("widest", [1, 2])
+def test_agrees_with_prefixspan_on_sequences_of_mixed_lengths(mine, widest):
+    chance = random.Random(widest)
+    lengths = [chance.choice([1, 5, 62, 63, 64, 130, 200]) for _ in range(60)]
+    db = pt.SequenceDatabase.from_lists(
+        [[chance.sample(range(60), chance.randint(1, widest)) for _ in range(n)] for n in lengths]
+    ).select(items=range(50))
+    expected = pt.mine(db, 14 + 8 * widest, algorithm="prefixspan", max_length=3)
+    assert mine(db, expected.min_count, max_length=3) == expected
+    assert 3 in expected.lengths
+
+
+def test_reports_its_work(mine):
+    work = mine(parse(TEXTBOOK), 2).work
+    assert work["candidates"] >= 53
+    assert work["scans"] >= 2
+    assert work["projections"] > 0 or work["scans"] >= 4
 
 
 def test_mining_again_leaves_the_first_result_alone(mine):

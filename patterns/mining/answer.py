@@ -1,0 +1,100 @@
+"""Running a miner, and all that is the same for every miner: limits, filters and `keep`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from patterns.core.database import SequenceDatabase
+from patterns.core.generalisation import condensed
+from patterns.core.pattern import as_pattern, steps_of
+from patterns.core.tree import PatternTree, Rows
+from patterns.engine.progress import Progress
+from patterns.errors import PatternsError
+from patterns.miners.job import Job
+from patterns.miners.registry import BUILT_IN, Miner
+from patterns.mining.choice import can_prune, choose_miner
+from patterns.mining.filters import Filter
+from patterns.mining.guard import Guard
+from patterns.mining.question import Question
+
+_PATTERNS_A_BATCH = 2000
+
+
+class Answer(NamedTuple):
+    tree: PatternTree
+    algorithm: str
+    work: Counter[str]
+    is_complete: bool = True
+
+
+def answer(question: Question, bar: Progress, enough: float = np.inf) -> Answer:
+    """The patterns at one threshold. Past `enough` of them, the search may be broken off."""
+    events = question.filter.narrowed(question.events, question.keep, question.limits.win_size > 0)
+    miner = choose_miner(question, events)
+    condenses_later = question.keep != "all" and not can_prune(question, miner)
+    job = Job(
+        question.db
+        if events is question.db.events
+        else SequenceDatabase(question.alphabet, events),
+        question.min_count,
+        question.max_length,
+        question.limits,
+        question.hierarchy.ancestors,
+        "all" if condenses_later else question.keep,
+        question.options,
+        question.threads,
+        bar,
+        is_guarded=question.max_patterns is not None,
+        work=Counter(candidates=0, projections=0, scans=0),
+    )
+    early_filter = Filter(1, None) if condenses_later else question.filter
+    guard, batches = Guard(job, early_filter, looks_ahead=miner.name in BUILT_IN), []
+    bar.title = miner.name
+    for found in _as_rows(miner, job):
+        batches.append(guard.passing(found))
+        if guard.at_least > enough and not condenses_later:
+            return Answer(PatternTree.of(batches), miner.name, job.work, is_complete=False)
+        if guard.at_least > (question.max_patterns or np.inf):
+            raise PatternsError(
+                f"more than {question.max_patterns:,} patterns have a support of {job.min_count:,} "
+                "or more; raise `min_support`, set `max_length`, ask for `top_k`, or raise "
+                "`max_patterns` if you have the memory"
+            )
+        bar.status = f"{guard.n_found:,} patterns"
+        bar.refresh()
+    tree = PatternTree.of(batches)
+    if len(tree.results) < guard.n_found:
+        raise PatternsError(f"{miner.name} yielded a pattern more than once")
+    if condenses_later:
+        tree = question.filter.on_tree(condense(question, tree))
+    return Answer(tree, miner.name, job.work)
+
+
+def condense(question: Question, tree: PatternTree) -> PatternTree:
+    parents, has_max_gap = question.hierarchy.parents, question.limits.has_max_gap
+    return condensed(tree, question.keep, parents, has_max_gap, len(question.db))
+
+
+def _as_rows(miner: Miner, job: Job) -> Iterator[Rows]:
+    """A miner yields whole batches of rows, or patterns one at a time."""
+    patterns: list[list[int]] = []
+    supports: list[int] = []
+    for found in miner.search(job):
+        if isinstance(found, Rows):
+            yield found
+            continue
+        pattern, support = found
+        if not (steps := steps_of(as_pattern(pattern, job.db.alphabet), job.db.alphabet)):
+            raise PatternsError(
+                f"{miner.name} yielded {pattern!r}, which is no pattern of these items"
+            )
+        if support >= job.min_count and len(steps) <= job.max_length:
+            patterns.append(steps)
+            supports.append(support)
+        if len(patterns) == _PATTERNS_A_BATCH:
+            yield Rows.of_lists(patterns, supports)
+            patterns, supports = [], []
+        job.progress.refresh()
+    yield Rows.of_lists(patterns, supports)

@@ -1,0 +1,96 @@
+"""`check_miner`: the test that every miner has to pass, built-in or not."""
+
+import random
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from patterns.core.constraints import Constraints
+from patterns.core.database import SequenceDatabase
+from patterns.errors import listing
+from patterns.miners import registry
+from patterns.mining.mine import mine
+from patterns.testing.brute_force import Gaps, PlainSequence, frequent_patterns, kept
+
+
+def check_miner(miner: str | registry.Search, *, cases: int = 150, seed: int = 0) -> int:
+    """Compare a registered miner with brute force, on small random questions that it accepts.
+
+    Returns the number of patterns compared. An `AssertionError` gives a call that goes wrong;
+    the smallest databases are tried first.
+
+    >>> check_miner("gsp", cases=10) > 0
+    True
+    """
+    names = {known.search: name for name, known in registry.all_miners().items()}
+    checked = registry.get_miner(
+        miner if isinstance(miner, str) else names.get(miner, miner.__name__)
+    )
+    chance, n_compared = random.Random(seed), 0
+    for case in range(cases):
+        sequences = _random_sequences(chance, size=2 + 4 * case // cases)
+        options = _random_options(chance, checked, sequences)
+        gaps = Gaps(**{name: options[name] for name in Constraints._fields if name in options})
+        taxonomy = options.get("taxonomy", ())
+        frequent = frequent_patterns(
+            sequences, options["min_support"], gaps, options.get("max_length", np.inf), taxonomy
+        )
+        expected = kept(frequent, options.get("keep", "all"), len(sequences), gaps, taxonomy)
+
+        events = [[sorted(items) for _, items in sequence] for sequence in sequences]
+        times = [[time for time, _ in sequence] for sequence in sequences]
+        call = f"mine(SequenceDatabase.from_lists({events}, {times}), **{options})"
+        try:
+            found = mine(SequenceDatabase.from_lists(events, times), **options)
+        except Exception as error:
+            raise AssertionError(f"{error!r} in {call}") from error
+        answers: dict[Any, int] = {pattern.elements: support for pattern, support in found.items()}
+        faults = [
+            f"{pattern} has support {expected.get(pattern)}, not {answers.get(pattern)}"
+            for pattern in sorted(expected.keys() | answers.keys(), key=len)
+            if expected.get(pattern) != answers.get(pattern)
+        ]
+        if faults:
+            raise AssertionError(f"{listing(faults, 3)} in {call}")
+        n_compared += len(expected)
+    return n_compared
+
+
+def _random_sequences(chance: random.Random, size: int) -> list[PlainSequence]:
+    widest = chance.choice([1, 2, 3])
+    return [
+        [
+            (time, frozenset(chance.sample("abcd", chance.randint(1, widest))))
+            for time in sorted(chance.sample(range(-2, 9), chance.randint(0, size)))
+        ]
+        for _ in range(chance.randint(2, size))
+    ]
+
+
+def _random_options(
+    chance: random.Random, miner: registry.Miner, sequences: list[PlainSequence]
+) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "min_support": chance.randint(2, len(sequences)),
+        "algorithm": miner.name,
+    }
+    offers: dict[str, Any] = {
+        "win_size": chance.randint(0, 3),
+        "min_gap": chance.randint(0, 1),
+        "max_gap": chance.randint(2, 4),
+        "max_span": chance.randint(0, 7),
+    }
+    edges = chance.sample(list(combinations("XaYbcd", 2)), 4)
+    if any(child in items for _, child in edges for sequence in sequences for _, items in sequence):
+        offers["taxonomy"] = edges
+    options |= {
+        name: value
+        for name, value in offers.items()
+        if name in miner.options and chance.random() < 0.3
+    }
+    if miner.prunes_for and chance.random() < 0.5:
+        options["keep"] = chance.choice(sorted(miner.prunes_for))
+    if chance.random() < 0.3 or ("taxonomy" in options and "keep" not in options):
+        options |= {"max_length": chance.randint(1, 4), "min_support": chance.randint(1, 2)}
+    return options
