@@ -67,3 +67,17 @@ def first_at_least(values: Array, low: int, high: int, least: int) -> int:
         else:
             high = middle
     return low
+
+
+@helper
+def sort_range(values: Array, low: int, high: int) -> None:
+    """Shell sort of `values[low:high]`, which is plain insertion where there are few."""
+    gap = high - low
+    while gap > 1:
+        gap = gap * 5 // 11 if gap > 16 else 1
+        for position in range(low + gap, high):
+            value, hole = values[position], position
+            while hole - gap >= low and values[hole - gap] > value:
+                values[hole] = values[hole - gap]
+                hole -= gap
+            values[hole] = value

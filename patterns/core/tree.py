@@ -1,59 +1,19 @@
-"""Many patterns in little memory: rows as miners report them, and the tree that they become."""
+"""Many patterns in little memory: a prefix tree in flat arrays."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
-from typing import NamedTuple, Self
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
 from patterns.core.arrays import first_at_least, offsets_of, run_starts
+from patterns.core.rows import Rows, merge
 from patterns.engine.kernel import Array, kernel
 
 ABSENT = -1
-
-
-class Rows(NamedTuple):
-    """Patterns in depth-first order, one step a row.
-
-    A row's pattern is that of the row before, cut to `length - 1` steps, plus `step`.
-    A row with support 0 is no result; it only leads to longer ones.
-    """
-
-    lengths: Array
-    steps: Array
-    supports: Array
-
-    @classmethod
-    def of_flat(cls, steps: Array, offsets: Array, supports: Array) -> Self:
-        """Rows for patterns that are spelled out in full, one after another."""
-        lengths = np.arange(1, len(steps) + 1) - np.repeat(offsets[:-1], np.diff(offsets))
-        row_supports = np.zeros(len(steps), np.int64)
-        row_supports[offsets[1:] - 1] = supports
-        return cls(lengths.astype(np.int32), steps.astype(np.int32, copy=False), row_supports)
-
-    @classmethod
-    def of_lists(cls, patterns: Sequence[Sequence[int]], supports: Sequence[int]) -> Self:
-        steps = np.fromiter(chain.from_iterable(patterns), np.int32)
-        return cls.of_flat(steps, offsets_of(list(map(len, patterns))), np.array(supports))
-
-    def keep(self, is_result: Array) -> Self:
-        """Only the marked results, and the rows that lead to them."""
-        supports = np.where(is_result, self.supports, 0)
-        # A row leads to the next result if no row up to that result is as short as it is.
-        # Earlier stretches get lower keys, so the running minimum restarts at each result.
-        stretches = offsets_of(supports > 0)
-        keys = stretches[:-1] << 32 | self.lengths
-        later = np.minimum.accumulate(np.append(keys, stretches[-1] << 32)[::-1])[::-1]
-        needed = np.flatnonzero(keys < later[1:])
-        return type(self)(self.lengths[needed], self.steps[needed], supports[needed])
-
-    def steps_to(self, row: int) -> Array:
-        """The steps of one row's pattern."""
-        shortest = np.minimum.accumulate(self.lengths[row::-1])
-        return self.steps[row::-1][run_starts(shortest)][::-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,32 +30,13 @@ class PatternTree:
     level_offsets: Array
 
     @classmethod
-    def of(cls, batches: Iterable[Rows]) -> Self:
-        """Merge rows into a tree that does not depend on the order in which they came."""
-        batches = [Rows.of_lists([], []), *batches]
-        lengths, steps, supports = map(np.concatenate, zip(*batches, strict=True))
-        del batches
-        longest = lengths.max(initial=0)
-        by_length = np.argsort(lengths.astype(np.min_scalar_type(longest)), kind="stable")
-        levels = [(np.array([ABSENT], np.int32), np.zeros(1, np.int32), np.zeros(1, np.int64))]
-        rows_above, nodes_above, next_node = np.array([-1]), np.zeros(1, np.int64), 1
-        for start, end in pairwise(np.cumsum(np.bincount(lengths))):
-            rows = by_length[start:end]
-            # In depth-first order, a row's parent is the last shorter row before it.
-            children = np.diff(np.searchsorted(rows, rows_above), append=len(rows))
-            keys = np.repeat(nodes_above, children) << 32 | steps[rows]
-            order = np.argsort(keys, kind="stable")
-            keys = keys[order]
-            is_new = run_starts(keys)
-            firsts = np.flatnonzero(is_new)
-            keys = keys[firsts]
-            level_supports = np.maximum.reduceat(supports[rows[order]], firsts)
-            levels.append(((keys >> 32).astype(np.int32), keys.astype(np.int32), level_supports))
-            rows_above, nodes_above = rows, np.empty(len(rows), np.int64)
-            nodes_above[order] = np.cumsum(is_new) + (next_node - 1)
-            next_node += len(firsts)
-        parents, steps, supports = map(np.concatenate, zip(*levels, strict=True))
-        return cls(parents, steps, supports, offsets_of([len(level[0]) for level in levels]))
+    def of(cls, batches: list[Rows]) -> Self:
+        """Move rows into a tree that does not depend on the order in which they came."""
+        parents, steps, supports = merge(batches)
+        level_offsets = [0, 1]
+        while level_offsets[-1] < len(parents):
+            level_offsets.append(bisect_left(parents.data, level_offsets[-1], level_offsets[-1]))
+        return cls(parents, steps, supports, np.array(level_offsets))
 
     @cached_property
     def results(self) -> Array:

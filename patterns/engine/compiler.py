@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
-from patterns.engine.kernel import helpers
+from patterns.engine.kernel import BLOCK, copy_block, helpers
 from patterns.engine.progress import notify
 
 # Kernels allocate nothing, so they can do without reference counts on every array they pass on.
@@ -42,7 +44,25 @@ def _kernel_twin(function: Callable[..., Any]) -> Any:
 
 @functools.cache
 def _helper_twin(function: Callable[..., Any]) -> Any:
+    if function is copy_block:
+        return _copy_block
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(_rewritten(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _copy_block(_: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(context.get_data_type(source.dtype), BLOCK)
+        pointers = []
+        for kind, value, index in ((source, *arguments[:2]), (target, *arguments[2:])):
+            array = context.make_array(kind)(context, builder, value)
+            if context.enable_boundscheck:
+                last = builder.add(index, index.type(BLOCK - 1))
+                cgutils.do_boundscheck(context, builder, last, array.nitems)
+            pointers.append(builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer()))
+        builder.store(builder.load(pointers[0], align=1), pointers[1], align=1)
+
+    return numba.void(source, numba.intp, target, numba.intp), generate
 
 
 def _rewritten(function: Callable[..., Any]) -> Any:

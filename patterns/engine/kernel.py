@@ -22,6 +22,8 @@ INTERPRETED_STEPS_A_SECOND = 1_500_000
 SECONDS_TO_LOAD_NUMBA = 0.4
 SECONDS_TO_LOAD_KERNEL = 0.03
 
+BLOCK = 16
+
 helpers: set[Callable[..., Any]] = set()
 
 
@@ -29,6 +31,12 @@ def helper(function: Function) -> Function:
     """Mark a function that kernels call. From Python it stays an ordinary function."""
     helpers.add(function)
     return function
+
+
+@helper
+def copy_block(source: Array, start: int, target: Array, at: int) -> None:
+    """Copy `BLOCK` values. Compiled, that is one vector load and one store."""
+    target[at : at + BLOCK] = source[start : start + BLOCK]
 
 
 class Kernel(Generic[Result]):

@@ -17,8 +17,8 @@ import numpy as np
 
 from patterns.core.arrays import group_numbers, offsets_of
 from patterns.core.pattern import code_of, is_join, join_step, sequence_step
+from patterns.core.rows import Rows
 from patterns.core.taxonomy import Relatives
-from patterns.core.tree import Rows
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.miners.job import Job
 from patterns.miners.pairs import Pairs, Places, frequent_pairs

@@ -14,7 +14,8 @@ from patterns.core.constraints import Constraints
 from patterns.core.generalisation import Level
 from patterns.core.matching import matching_task
 from patterns.core.pattern import code_of, join_step, sequence_step
-from patterns.core.tree import ABSENT, PatternTree, Rows
+from patterns.core.rows import Rows
+from patterns.core.tree import ABSENT, PatternTree
 from patterns.engine.kernel import Array
 from patterns.miners.job import Job
 from patterns.miners.registry import miner

@@ -11,8 +11,8 @@ from patterns.core.alphabet import Alphabet
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import code_of, is_join, sequence_step
+from patterns.core.rows import Rows
 from patterns.core.taxonomy import Relatives
-from patterns.core.tree import Rows
 from patterns.engine.progress import Progress
 from patterns.engine.tasks import Task, run_tasks
 

@@ -21,8 +21,8 @@ import numpy as np
 from patterns.core.constraints import Constraints
 from patterns.core.events import Events
 from patterns.core.pattern import is_join, sequence_step
-from patterns.core.tree import Rows
-from patterns.engine.kernel import Array, helper, kernel
+from patterns.core.rows import Rows
+from patterns.engine.kernel import BLOCK, Array, copy_block, helper, kernel
 from patterns.miners.closure import Closure, is_dead_end, is_most_specific
 from patterns.miners.job import Job
 from patterns.miners.registry import miner
@@ -167,10 +167,13 @@ def _read_items(storage: Array, prefix: Prefix, n_postfixes: int, tally: Tally) 
     size = 0
     for postfix in range(n_postfixes):
         start, end = prefix.base + tally.starts[postfix], prefix.base + tally.ends[postfix]
-        for position in range(start, end):
-            size = _append(tally, storage[position], size)
-        tally.cells[size] = storage[end]
-        size += 1
+        # Copying a few cells too many is cheaper than a loop whose end cannot be predicted.
+        copy_block(storage, start, tally.cells, size)
+        for offset in range(BLOCK, end + 1 - start, BLOCK):
+            copy_block(storage, start + offset, tally.cells, size + offset)
+        size += end + 1 - start
+    for index in range(size):
+        tally.histogram[max(tally.cells[index], END)] += 1
     return size
 
 
@@ -234,7 +237,7 @@ def _find_frequent(
     )
     if size < count:
         candidates, first, count = tally.cells, 0, size
-    n_counted = n_frequent = 0
+    n_counted = n_frequent = tally.histogram[END] = 0
     for index in range(first, first + count):
         symbol = _symbol_of(candidates[index])
         support = tally.histogram[2 * symbol + 1]
@@ -301,5 +304,5 @@ def _whole_database(events: Events, n_symbols: int) -> Array:
         + np.column_stack([ends[:-1] + sequences, ends[1:] + sequences])
     )
     return np.concatenate(
-        [[0, 0, len(candidates)], candidates, cells, pairs.ravel()], dtype=np.int32
+        [[0, 0, len(candidates)], candidates, cells, [0] * BLOCK, pairs.ravel()], dtype=np.int32
     )

@@ -16,8 +16,8 @@ their projected databases in an arena that grows and shrinks with it. A miner's 
 from typing import NamedTuple
 
 from patterns.core.pattern import code_of, is_join
+from patterns.core.rows import Rows
 from patterns.core.taxonomy import Relatives, is_ancestor
-from patterns.core.tree import Rows
 from patterns.engine.kernel import Array, helper
 
 # The columns of the stack. `SHARE` is a rough part of the whole search, for showing progress.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from patterns.core.tree import Rows
+from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, Kernel
 from patterns.engine.tasks import Task, slice_for
 from patterns.errors import PatternsError

@@ -16,7 +16,7 @@ import numpy as np
 
 from patterns.core.arrays import group_numbers
 from patterns.core.pattern import code_of, is_join, sequence_step
-from patterns.core.tree import Rows
+from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.errors import PatternsError
 from patterns.miners.job import Job

@@ -15,7 +15,7 @@ from patterns.core.arrays import first_at_least, group_numbers
 from patterns.core.constraints import UNLIMITED, Constraints
 from patterns.core.containment import Sequences
 from patterns.core.pattern import code_of
-from patterns.core.tree import Rows
+from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.miners.job import Job
 from patterns.miners.search import Prefix, Search, may_continue, pop, push, report, reserve, seal

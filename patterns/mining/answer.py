@@ -9,7 +9,8 @@ import numpy as np
 from patterns.core.database import SequenceDatabase
 from patterns.core.generalisation import condensed
 from patterns.core.pattern import as_pattern, steps_of
-from patterns.core.tree import PatternTree, Rows
+from patterns.core.rows import Rows
+from patterns.core.tree import PatternTree
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError
 from patterns.miners.job import Job

@@ -8,7 +8,8 @@ import numpy as np
 from patterns.core.arrays import group_numbers
 from patterns.core.events import Events
 from patterns.core.pattern import code_of, is_join
-from patterns.core.tree import PatternTree, Rows
+from patterns.core.rows import Rows
+from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array, kernel
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from patterns.core.pattern import element_offsets
-from patterns.core.tree import Rows
+from patterns.core.rows import Rows
 from patterns.engine.kernel import Array
 from patterns.miners.job import Job
 from patterns.mining.filters import Filter
