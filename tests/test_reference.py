@@ -66,7 +66,7 @@ def test_gsp_and_prefixspan_agree_on_gaps_a_window_and_a_taxonomy(reference):
     taxonomy += [(f"aisle {shelf // 3}", f"shelf {shelf}") for shelf in range(367)]
     options = {"min_gap": 3, "max_gap": 45, "win_size": 7, "taxonomy": taxonomy}
     by_gsp, by_prefixspan = (
-        pt.mine(db, 600, algorithm=name, **options) for name in ("gsp", "prefixspan")
+        pt.mine(db, 400, algorithm=name, max_length=4, **options) for name in ("gsp", "prefixspan")
     )
     assert by_gsp == by_prefixspan
     assert any(len(pattern.elements) > 1 for pattern in by_gsp)

@@ -99,14 +99,16 @@ def grow(search: Search, partners: Relatives, scratch: Scratch, has_itemsets: bo
         newest, own_element = code_of(prefix.step), storage[prefix.start + _SLOT] >> 1
         _spell(search, storage, prefix)
         work += 1 + prefix.length
-        is_last = prefix.length > 0 and partners.offsets[newest] == partners.offsets[newest + 1]
-        if is_last or prefix.length == search.max_length:
+        n_allowed = len(scratch.is_allowed)
+        if prefix.length:
+            n_allowed = partners.offsets[newest + 1] - partners.offsets[newest]
+        if n_allowed == 0 or prefix.length == search.max_length:
             report(search, prefix)
             continue
 
         n_elements = find_elements(search.path, prefix.length, scratch.poll)
         size = _frame_sequences(storage, prefix, search.path, n_elements, scratch)
-        most_votes = size * (2 * n_elements + 1)
+        most_votes = min(size, n_allowed * prefix.support) * (2 * n_elements + 1)
         cells = 3 * most_votes + size + prefix.length + prefix.support + 3
         if not reserve(search, prefix, cells, most_votes // search.min_count):
             return
@@ -115,7 +117,8 @@ def grow(search: Search, partners: Relatives, scratch: Scratch, has_itemsets: bo
         _allow(scratch, partners, prefix, True)
         may_repeat = prefix.length > 0 and scratch.is_allowed[newest] > 0
         free, n_candidates = prefix.free + _STEPS + prefix.length, 0
-        for slot in range(0, 2 * n_elements + 1, 1 if has_itemsets else 2):
+        first_slot = 2 * own_element + 2 if may_repeat and n_allowed == 1 else 0
+        for slot in range(first_slot, 2 * n_elements + 1, 1 if has_itemsets else 2):
             if prefix.length:
                 scratch.is_allowed[newest] = may_repeat and slot > 2 * own_element + 1
             free, tried = _fill_slot(search, storage, prefix, scratch, n_elements, slot, free)

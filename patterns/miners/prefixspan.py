@@ -117,16 +117,38 @@ def grow_closed(search: Search, tally: Tally, closure: Closure) -> None:
         if not _has_room(search, prefix, tally):
             return
         storage = search.root if prefix.in_root else search.arena
-        for row in range(prefix.support):
-            closure.sequences[row] = (
-                -storage[prefix.base + storage[prefix.start + 2 * row + 1]] >> 1
-            )
         work += 1 + 16 * prefix.support
+        if prefix.length and not tally.has_itemsets and _skipped_an_item(storage, prefix, tally):
+            continue
+        for row in range(prefix.support):
+            end = prefix.base + storage[prefix.start + 2 * row + 1]
+            closure.sequences[row] = -storage[end] >> 1
         if prefix.length and is_dead_end(search, prefix, closure):
             continue
         work += _extend(search, prefix, tally)
         if prefix.length and is_most_specific(search, prefix, closure):
             report(search, prefix)
+
+
+@helper
+def _skipped_an_item(storage: Array, prefix: Prefix, tally: Tally) -> bool:
+    """The commonest dead end, and the cheapest to see: in each of the parent's postfixes, one and
+    the same item comes before the prefix's last."""
+    runs, n_skipped = tally.last_seen, 0  # by symbol: in how many postfixes running it has come
+    for row in range(prefix.support):
+        position, goes_on = prefix.base + storage[prefix.start + 2 * row] - 2, False
+        while storage[position] > END:
+            symbol = storage[position] >> 1
+            tally.cells[n_skipped] = symbol
+            n_skipped += row == 0
+            goes_on |= runs[symbol] == row
+            runs[symbol] += runs[symbol] == row
+            position -= 1
+        if not goes_on:
+            break
+    for index in range(n_skipped):
+        runs[tally.cells[index]] = 0
+    return goes_on
 
 
 @helper
@@ -272,7 +294,8 @@ def _project(search: Search, prefix: Prefix, tally: Tally, size: int, n_frequent
     if prefix.length + 1 == search.max_length:
         return 0  # the children will not be extended
 
-    first_cell = end = free
+    arena[base + free] = END  # so that every postfix follows one
+    first_cell = end = free = free + 1
     for index in range(size):
         cell = tally.cells[index]
         arena[base + free] = cell

@@ -4,9 +4,6 @@ A pattern's bitmap has a bit for each event at which a match can end. To join an
 element, AND the bitmaps of two siblings. To start a new element, first replace the prefix's bits
 by all those after its first one. The support is the number of sequences that have a bit left.
 A step is tried only if it makes a frequent pair with the prefix's last item.
-
-The bitmaps of a pattern's children form a table: a row a child, and a column a word of 63 events,
-for just the sequences that contain the pattern. Sequences that take several words come first.
 """
 
 from collections.abc import Iterator
@@ -19,26 +16,25 @@ from patterns.core.pattern import code_of, is_join, sequence_step
 from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.errors import PatternsError
+from patterns.miners.bitmaps import (
+    WORD,
+    Scratch,
+    Table,
+    count_picked,
+    count_short,
+    draw,
+    pick_long_columns,
+    pick_short_columns,
+    table_at,
+)
 from patterns.miners.job import Job
 from patterns.miners.pairs import Pairs, Places, frequent_pairs
 from patterns.miners.registry import miner
 from patterns.miners.search import Prefix, Search, may_continue, pop, push, report, reserve, seal
 from patterns.miners.search_task import Growth, depth_first, physical_memory
 
-WORD = 63  # without the sign bit, Python's integers and the machine's behave alike
 _LARGEST_MAP = 1 << 24
 _SPARSE = 6  # below one sequence in this many, picking words beats going through all at full width
-
-
-class Table(NamedTuple):
-    """Positions in the arena, after a header of the three sizes."""
-
-    n_rows: int
-    n_long: int  # the columns of sequences that take several words
-    n_columns: int
-    steps: int
-    owners: int  # for each long column, a number that its sequence's columns share
-    bits: int
 
 
 class Index(NamedTuple):
@@ -48,15 +44,6 @@ class Index(NamedTuple):
     is_pair: Array  # by `_pair_key`; where keys collide, that only prunes less
 
 
-class Scratch(NamedTuple):
-    columns: Array  # the parent's columns in which the prefix has a bit, or has had one
-    masks: Array  # for each of those: the bits after the prefix's first, then its own bits
-    steps: Array  # the candidates
-    sources: Array  # where each candidate's row is in the parent's table
-    supports: Array
-    row_of: Array  # by step
-
-
 @miner(options=["taxonomy"])
 def spam(job: Job) -> Iterator[Rows]:
     """Vertical bitmaps with co-occurrence pruning; fast on dense data with few frequent items."""
@@ -64,7 +51,7 @@ def spam(job: Job) -> Iterator[Rows]:
     events, n_items = job.db.events, len(job.db.alphabet)
     places = Places.of(events, n_items)
     pairs, supports = frequent_pairs(job, places), events.item_supports(n_items)
-    if 8 * (supports * np.diff(pairs.offsets)).max(initial=0) * job.threads > physical_memory() / 4:
+    if not fits_in_memory(8 * int((supports * np.diff(pairs.offsets)).max(initial=0)), job.threads):
         raise PatternsError("the bitmaps would not fit in memory; set `algorithm` to 'prefixspan'")
     is_pair = np.zeros(min(1 << (2 * n_items**2).bit_length(), _LARGEST_MAP), bool)
     index = Index(places, supports, pairs, is_pair)
@@ -76,6 +63,10 @@ def spam(job: Job) -> Iterator[Rows]:
         return index, Scratch(*(np.zeros(length, np.int64) for length in lengths))
 
     return map(restore, depth_first(job, Growth(grow, workspace), np.empty(0, np.int64)))
+
+
+def fits_in_memory(table_bytes: int, threads: int) -> bool:
+    return table_bytes * threads <= physical_memory() / 4
 
 
 @kernel
@@ -110,23 +101,23 @@ def _push_items(search: Search, prefix: Prefix, index: Index) -> int:
 def _extend(search: Search, prefix: Prefix, index: Index, scratch: Scratch) -> int:
     """Push a prefix's children, with their table. Returns the work done, or 0 for lack of room."""
     arena, base = search.arena, prefix.base
-    parent = _table_at(base, arena[base], arena[base + 1], arena[base + 2])
+    parent = table_at(base, arena[base], arena[base + 1], arena[base + 2])
     n_candidates = _list_candidates(arena, parent, prefix, index, scratch)
     if n_candidates == 0:
         return 1 + parent.n_rows
     if not reserve(search, prefix, 3 + (n_candidates + 1) * (parent.n_columns + 1), n_candidates):
         return 0
 
-    n_long, n_picked = _pick_long_columns(arena, parent, prefix.start, scratch)
+    n_long, n_picked = pick_long_columns(arena, parent, prefix.start, scratch)
     is_sparse = _SPARSE * prefix.support < parent.n_columns
     if is_sparse:
-        n_picked = _pick_short_columns(arena, parent, prefix.start, scratch, n_picked)
+        n_picked = pick_short_columns(arena, parent, prefix.start, scratch, n_picked)
     n_rows = 0
     for candidate in range(n_candidates):
         step, source = scratch.steps[candidate], scratch.sources[candidate]
-        support = _count_picked(arena, parent, source, is_join(step), scratch, n_long, n_picked)
+        support = count_picked(arena, parent, source, is_join(step), scratch, n_long, n_picked)
         if not is_sparse:
-            support += _count_short(arena, parent, prefix.start, source, is_join(step))
+            support += count_short(arena, parent, prefix.start, source, is_join(step))
         scratch.steps[n_rows], scratch.sources[n_rows], scratch.supports[n_rows] = (
             step,
             source,
@@ -134,8 +125,10 @@ def _extend(search: Search, prefix: Prefix, index: Index, scratch: Scratch) -> i
         )
         n_rows += support >= search.min_count
 
-    if n_rows and not is_sparse:
-        n_picked = _pick_short_columns(arena, parent, prefix.start, scratch, n_picked)
+    if prefix.length + 1 == search.max_length:
+        n_long = n_picked = 0  # the children need no bitmaps
+    elif n_rows and not is_sparse:
+        n_picked = pick_short_columns(arena, parent, prefix.start, scratch, n_picked)
     table = _push_rows(search, prefix, scratch, n_rows, n_long, n_picked, n_candidates)
     for column in range(n_long):
         arena[table.owners + column] = arena[parent.owners + scratch.columns[column]]
@@ -170,84 +163,6 @@ def _pair_key(index: Index, item: Any, step: Any) -> Any:
 
 
 @helper
-def _after_first(bits: int) -> int:
-    return bits ^ -bits
-
-
-@helper
-def _count_short(arena: Array, parent: Table, own: int, source: int, joins: int) -> int:
-    support = 0
-    for column in range(parent.n_long, parent.n_columns):
-        mask = arena[own + column] if joins else _after_first(arena[own + column])
-        support += mask & arena[source + column] != 0
-    return support
-
-
-@helper
-def _count_picked(
-    arena: Array,
-    parent: Table,
-    source: int,
-    joins: int,
-    scratch: Scratch,
-    n_long: int,
-    n_picked: int,
-) -> int:
-    support, counted = 0, -1
-    for picked in range(n_long):
-        column = scratch.columns[picked]
-        owner = arena[parent.owners + column]
-        is_hit = scratch.masks[2 * picked + joins] & arena[source + column] != 0
-        support += is_hit & (owner != counted)
-        counted = owner if is_hit else counted
-    for picked in range(n_long, n_picked):
-        support += scratch.masks[2 * picked + joins] & arena[source + scratch.columns[picked]] != 0
-    return support
-
-
-@helper
-def _pick_short_columns(arena: Array, parent: Table, own: int, scratch: Scratch, count: int) -> int:
-    for column in range(parent.n_long, parent.n_columns):
-        bits = arena[own + column]
-        _pick(scratch, count, column, _after_first(bits), bits)
-        count += bits != 0
-    return count
-
-
-@helper
-def _pick_long_columns(arena: Array, parent: Table, own: int, scratch: Scratch) -> tuple[int, int]:
-    """Sequences that still take several words, then those that are down to their last one."""
-    count = n_long = 0
-    for wants_long in (True, False):
-        n_long, started = count, -1
-        for column in range(parent.n_long):
-            bits, owner = arena[own + column], arena[parent.owners + column]
-            if owner == started:
-                _pick(scratch, count, column, -1, bits)
-                count += wants_long
-            elif bits:
-                started = owner
-                goes_on = column + 1 < parent.n_long and arena[parent.owners + column + 1] == owner
-                _pick(scratch, count, column, _after_first(bits), bits)
-                count += goes_on == wants_long
-    return n_long, count
-
-
-@helper
-def _pick(scratch: Scratch, slot: int, column: int, after: int, bits: int) -> None:
-    scratch.columns[slot], scratch.masks[2 * slot], scratch.masks[2 * slot + 1] = (
-        column,
-        after,
-        bits,
-    )
-
-
-@helper
-def _table_at(base: int, n_rows: int, n_long: int, n_columns: int) -> Table:
-    return Table(n_rows, n_long, n_columns, base + 3, base + 3 + n_rows, base + 3 + n_rows + n_long)
-
-
-@helper
 def _push_rows(
     search: Search,
     prefix: Prefix,
@@ -259,7 +174,7 @@ def _push_rows(
 ) -> Table:
     """Push the children that are listed in `scratch`, and start their table."""
     arena, base = search.arena, prefix.free
-    table = _table_at(base, n_rows, n_long, n_columns)
+    table = table_at(base, n_rows, n_long, n_columns)
     arena[base], arena[base + 1], arena[base + 2] = n_rows, n_long, n_columns
     for row in range(n_rows - 1, -1, -1):
         arena[table.steps + row] = scratch.steps[row]
@@ -283,7 +198,9 @@ def _extend_item(search: Search, prefix: Prefix, index: Index, scratch: Scratch)
     if n_rows == 0:
         return 1
     n_long = n_short = sequence_end = 0
-    for place in range(places.offsets[item], places.offsets[item + 1]):
+    first_place = places.offsets[item]
+    end_place = places.offsets[item + 1] if search.max_length > 2 else first_place
+    for place in range(first_place, end_place):
         own = places.positions[place]
         if own >= sequence_end:
             sequence_end, n_words = places.sequence_end[own], places.events_left[own] // WORD + 1
@@ -302,7 +219,7 @@ def _extend_item(search: Search, prefix: Prefix, index: Index, scratch: Scratch)
         arena[cell] = 0
 
     next_long, next_short, last_word, sequence_end, work = 0, n_long, 0, 0, n_rows * n_columns // 4
-    for place in range(places.offsets[item], places.offsets[item + 1]):
+    for place in range(first_place, end_place):
         own = places.positions[place]
         if own >= sequence_end:
             sequence_end, n_words = places.sequence_end[own], places.events_left[own] // WORD + 1
@@ -312,7 +229,7 @@ def _extend_item(search: Search, prefix: Prefix, index: Index, scratch: Scratch)
                 for column in range(next_long, next_long + n_words):
                     arena[table.owners + column] = own
                 last_word, next_long = next_long + n_words - 1, next_long + n_words
-            _draw(
+            draw(
                 arena,
                 past + last_word,
                 n_columns,
@@ -323,26 +240,7 @@ def _extend_item(search: Search, prefix: Prefix, index: Index, scratch: Scratch)
                 scratch,
             )
             work += sequence_end - own
-        _draw(
-            arena, past + last_word, n_columns, places, own + 1, places.event_end[own], 1, scratch
-        )
+        draw(arena, past + last_word, n_columns, places, own + 1, places.event_end[own], 1, scratch)
     for row in range(n_rows):
         scratch.row_of[scratch.steps[row]] = 0
     return int(1 + work)
-
-
-@helper
-def _draw(
-    arena: Array,
-    last_word: int,
-    n_columns: int,
-    places: Places,
-    start: int,
-    end: int,
-    joins: int,
-    scratch: Scratch,
-) -> None:
-    """Set some items' bits. Words fill from the back, so long sequences soon need only one."""
-    for position in range(start, end):
-        row, left = scratch.row_of[2 * places.codes[position] + joins], places.events_left[position]
-        arena[last_word + row * n_columns - left // WORD] |= 1 << (WORD - 1 - left % WORD)

@@ -1,7 +1,7 @@
 """Running a miner, and all that is the same for every miner: limits, filters and `keep`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +14,13 @@ from patterns.core.tree import PatternTree
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError
 from patterns.miners.job import Job
-from patterns.miners.registry import BUILT_IN, Miner
+from patterns.miners.registry import BUILT_IN, Miner, get_miner
 from patterns.mining.choice import can_prune, choose_miner
-from patterns.mining.filters import Filter
 from patterns.mining.guard import Guard
 from patterns.mining.question import Question
 
 _PATTERNS_A_BATCH = 2000
+_PATTERNS_WORTH_LISTING, _MATCHES_WORTH_LISTING = 500_000, 100_000_000
 
 
 class Answer(NamedTuple):
@@ -32,9 +32,28 @@ class Answer(NamedTuple):
 
 def answer(question: Question, bar: Progress, enough: float = np.inf) -> Answer:
     """The patterns at one threshold. Past `enough` of them, the search may be broken off."""
+    if question.algorithm == "auto" and can_prune(question, get_miner("prefixspan")):
+        # Pruning is dear for each pattern. It pays only where the full set is far larger.
+        most = min(_PATTERNS_WORTH_LISTING, question.max_patterns or np.inf)
+        listed = _search(
+            question,
+            bar,
+            may_prune=False,
+            gives_up=lambda guard: (
+                guard.at_least > most or guard.n_matches > _MATCHES_WORTH_LISTING
+            ),
+        )
+        if listed.is_complete:
+            return listed
+    return _search(question, bar, True, lambda guard: guard.is_final and guard.at_least > enough)
+
+
+def _search(
+    question: Question, bar: Progress, may_prune: bool, gives_up: Callable[[Guard], bool]
+) -> Answer:
     events = question.filter.narrowed(question.events, question.keep, question.limits.win_size > 0)
-    miner = choose_miner(question, events)
-    condenses_later = question.keep != "all" and not can_prune(question, miner)
+    miner = choose_miner(question, events, may_prune)
+    condenses_later = question.keep != "all" and not (may_prune and can_prune(question, miner))
     job = Job(
         question.db
         if events is question.db.events
@@ -50,12 +69,12 @@ def answer(question: Question, bar: Progress, enough: float = np.inf) -> Answer:
         is_guarded=question.max_patterns is not None,
         work=Counter(candidates=0, projections=0, scans=0),
     )
-    early_filter = Filter(1, None) if condenses_later else question.filter
-    guard, batches = Guard(job, early_filter, looks_ahead=miner.name in BUILT_IN), []
+    guard = Guard(job, None if condenses_later else question.filter, miner.name in BUILT_IN)
+    batches = []
     bar.title = miner.name
     for found in _as_rows(miner, job):
         batches.append(guard.passing(found))
-        if guard.at_least > enough and not condenses_later:
+        if gives_up(guard):
             return Answer(PatternTree.of(batches), miner.name, job.work, is_complete=False)
         if guard.at_least > (question.max_patterns or np.inf):
             raise PatternsError(

@@ -20,10 +20,11 @@ class Guard:
     what finding the patterns one by one would take hours and all the memory to show.
     """
 
-    def __init__(self, job: Job, filter: Filter, looks_ahead: bool) -> None:
-        self.n_found = 0
+    def __init__(self, job: Job, filter: Filter | None, looks_ahead: bool) -> None:
+        self.is_final = filter is not None  # if not, `keep` and the filter are applied later
+        self.n_found = self.n_matches = 0
         self._n_implied = 0.0
-        self._filter = filter
+        self._filter = filter or Filter(1, None)
         self._looks_ahead = looks_ahead and job.keep == "all" and not job.limits.has_max_gap
         self._next_length = 8.0
 
@@ -40,6 +41,7 @@ class Guard:
             self._n_implied, self._next_length = max(self._n_implied, implied), 1.1 * len(steps)
         rows = self._filter.on_rows(rows)
         self.n_found += int(np.count_nonzero(rows.supports))
+        self.n_matches += int(rows.supports.sum())
         return rows
 
 
