@@ -11,6 +11,7 @@ from patterns.errors import PatternsError, PatternsWarning
 from patterns.formats.databases import load_example, read, write
 from patterns.formats.files import examples
 from patterns.miners.job import Job
+from patterns.miners.middle_out import code_word
 from patterns.miners.registry import all_miners, miner
 from patterns.mining.mine import mine
 from patterns.mining.pattern_set import PatternSet
@@ -25,6 +26,7 @@ __all__ = [
     "PatternsWarning",
     "SequenceDatabase",
     "all_miners",
+    "code_word",
     "examples",
     "load_example",
     "mine",

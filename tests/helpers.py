@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import patterns as pt
 
+SUBSEQUENCE_MINERS = ["prefixspan", "spam", "gsp", "freespan"]
 TEXTBOOK = ["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)", "(ef)(ab)(df)cb", "eg(af)cbc"]
 
 
@@ -70,7 +71,9 @@ def reference_cases(path):
             tuple(tuple(element.split("+")) for element in pattern.split()): support
             for pattern, support in case["expected"].items()
         }
-        yield database_of(case["db"]), case["options"], expected
+        is_text = isinstance(case["db"][0], str)
+        db = (pt.SequenceDatabase.from_strings if is_text else database_of)(case["db"])
+        yield db, case["options"], expected
 
 
 def run_command(*arguments, **options):

@@ -16,7 +16,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def pages_with(text):
-    return pytest.mark.parametrize("page", [page for page in PAGES if text in page.read_text(encoding="utf-8")], ids=lambda page: page.name)
+    return pytest.mark.parametrize(
+        "page",
+        [page for page in PAGES if text in page.read_text(encoding="utf-8")],
+        ids=lambda page: page.name,
+    )
 
 
 @pages_with(">>> ")
@@ -24,13 +28,17 @@ def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(registry, "_miners", pt.all_miners())
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    failed, tried = doctest.testfile(str(page), module_relative=False, optionflags=flags, encoding="utf-8")
+    failed, tried = doctest.testfile(
+        str(page), module_relative=False, optionflags=flags, encoding="utf-8"
+    )
     assert tried > failed == 0
 
 
 @pages_with("```sh\npatterns ")
 def test_commands(page, tmp_path):
-    for line in re.findall(r"^patterns (\w+ example:.*)", page.read_text(encoding="utf-8"), re.MULTILINE):
+    for line in re.findall(
+        r"^patterns (\w+ example:.*)", page.read_text(encoding="utf-8"), re.MULTILINE
+    ):
         done = run_command(*shlex.split(line), cwd=tmp_path)
         assert done.returncode == 0, done.stderr
 

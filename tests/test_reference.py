@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 
 import patterns as pt
-from patterns.miners.registry import BUILT_IN
-from tests.helpers import content, plain, reference_cases
+from tests.helpers import SUBSEQUENCE_MINERS, content, plain, reference_cases
 
 
-@pytest.mark.parametrize("algorithm", ["auto", *BUILT_IN])
+@pytest.mark.parametrize("algorithm", ["auto", *SUBSEQUENCE_MINERS])
 @pytest.mark.parametrize("name", ["plain", "constrained"])
 def test_cases(reference, kernel_mode, name, algorithm):
     answered = refused = 0
@@ -30,6 +29,24 @@ def test_cases(reference, kernel_mode, name, algorithm):
     ]
 
 
+def test_substring_cases(reference, kernel_mode):
+    for db, options, expected in reference_cases(reference / "cases/substrings.jsonl"):
+        assert plain(pt.mine(db, **options)) == expected, options
+        if options["algorithm"] == "undirected":
+            assert plain(pt.mine(db, **options | {"algorithm": "middle_out"})) == expected, options
+
+
+@pytest.mark.parametrize(("k", "distinct"), [(12, 2_989_303), (21, 4_836_681)])
+def test_canonical_kmers_of_a_genome(reference, k, distinct):
+    genome = pt.read(reference / "data/dna/ecoli536.fa.gz")
+    found = pt.mine(genome, 1, algorithm="undirected", complement=True, min_length=k, max_length=k)
+    assert (len(found), found.supports.sum()) == (distinct, 4_938_920 - k + 1)
+    from_suffixes = pt.mine(
+        genome, 3, algorithm="undirected", complement=True, min_length=k, max_length=k + 1
+    )
+    assert (from_suffixes.lengths == k).sum() == (found.supports >= 3).sum()
+
+
 def expected_row(reference, row):
     folder = reference / "data/sequences"
     expected = list(
@@ -39,7 +56,7 @@ def expected_row(reference, row):
     return pt.read(folder / f"{expected['dataset']}.txt"), expected, options
 
 
-@pytest.mark.parametrize("algorithm", ["auto", *BUILT_IN])
+@pytest.mark.parametrize("algorithm", ["auto", *SUBSEQUENCE_MINERS])
 @pytest.mark.parametrize("row", range(25))
 def test_classic_data_sets(reference, row, algorithm):
     db, expected, options = expected_row(reference, row)

@@ -22,7 +22,7 @@ def show_patterns(found: pt.PatternSet, count: int) -> None:
     for pattern, support in found.most_common(count):
         shown.add_row(
             f"{support:,}",
-            views.percentage(support, len(found.db)),
+            views.percentage(support, found.total),
             views.shortened(str(pattern), 300),
         )
     screen = console.Console(markup=False, emoji=False, highlight=False)

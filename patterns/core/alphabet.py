@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -47,7 +47,28 @@ def encode(values: Iterable[Any]) -> tuple[list[Item], Array]:
 
 
 class Alphabet(tuple[Item, ...]):
-    """The items of a database in order. An item's code is its position here."""
+    """The items of a database in order. An item's code is its position here.
+
+    In a `molecule`, which is "dna", "rna" or "protein", letters such as N stand for an unknown
+    one. No pattern has such a wildcard.
+    """
+
+    molecule: str | None
+
+    def __new__(cls, items: Iterable[Item], molecule: str | None = None) -> Self:
+        alphabet = super().__new__(cls, items)
+        alphabet.molecule = molecule
+        return alphabet
+
+    def only(self, codes: Array) -> Self:
+        return type(self)(self.decode(codes), self.molecule)
+
+    @cached_property
+    def is_wildcard(self) -> Array:
+        if self.molecule is None:
+            return np.zeros(len(self), bool)
+        wildcards = "BJXZ" if self.molecule == "protein" else "BDHKMNRSVWXY"
+        return np.array([str(item).upper() in wildcards for item in self], bool)
 
     def code(self, item: Any) -> int | None:
         return self._codes.get(str(as_item(item)))
@@ -70,7 +91,8 @@ class Alphabet(tuple[Item, ...]):
 
     @cached_property
     def _codes(self) -> dict[str, int]:
-        return {str(item): code for code, item in enumerate(self)}
+        codes = {str(item): code for code, item in enumerate(self)}
+        return codes | {item.swapcase(): codes[item] for item in codes if self.molecule}
 
 
 def are_letters(items: Sequence[Item]) -> bool:

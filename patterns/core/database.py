@@ -1,6 +1,5 @@
 """The sequence database that every miner reads."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, overload
@@ -8,17 +7,18 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 
 from patterns.core import nested, notation, views
-from patterns.core.alphabet import Alphabet, Item, as_item, as_items, item_order
+from patterns.core.alphabet import Alphabet, Item, item_order
 from patterns.core.arrays import renumber, split_groups
 from patterns.core.constraints import Constraints
 from patterns.core.events import Events
+from patterns.core.labels import Labels, positions_of
 from patterns.core.matching import earliest_matches
-from patterns.core.pattern import Elements, PatternLike, as_pattern, is_collection, steps_of
+from patterns.core.pattern import Elements, PatternLike, as_pattern, steps_of
 from patterns.core.read_options import ColumnName, ReadOptions, TimeColumns
 from patterns.core.taxonomy import Taxonomy, with_ancestors
 from patterns.core.times import Duration
 from patterns.engine.kernel import Array
-from patterns.errors import PatternsError, listing
+from patterns.errors import PatternsError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,10 +48,7 @@ class SequenceDatabase:
     ) -> None:
         self.alphabet = alphabet
         self.events = events
-        self._ids: Sequence[Item] = (
-            range(len(self)) if ids is None else _checked_ids(ids, len(self))
-        )
-        self._attributes = None if attributes is None else _aligned(attributes, self._ids)
+        self._labels = Labels(len(self), ids, attributes)
 
     @classmethod
     def parse(cls, lines: Iterable[str] | str, *, letters: bool | None = None) -> Self:
@@ -93,16 +90,19 @@ class SequenceDatabase:
         cls,
         strings: Iterable[str] | str,
         *,
+        molecule: str | None = None,
         ids: Iterable[Any] | None = None,
         attributes: "pd.DataFrame | Mapping[str, Sequence[Any]] | None" = None,
     ) -> Self:
         """Each string is a sequence, and each of its characters an event.
 
+        With a `molecule` (dna, rna or protein), the strings are read as those of FASTA are.
+
         >>> SequenceDatabase.from_strings(["ttgaaagg", "gggttgaa"]).alphabet
         ('a', 'g', 't')
         """
         strings = [strings] if isinstance(strings, str) else list(strings)
-        return cls(*nested.read_strings(strings), ids, attributes)
+        return cls(*nested.read_strings(strings, molecule), ids, attributes)
 
     @classmethod
     def from_frame(
@@ -144,21 +144,21 @@ class SequenceDatabase:
     @property
     def ids(self) -> list[Item]:
         """The name of each sequence; its position, if it was given none."""
-        return list(self._ids)
+        return list(self._labels.ids)
 
     @property
     def attributes(self) -> "pd.DataFrame":
         """A copy of what is known about each sequence as a whole, indexed by id."""
-        return _aligned({}, self._ids) if self._attributes is None else self._attributes.copy()
+        return self._labels.frame.copy()
 
     @property
     def has_ids(self) -> bool:
         """Whether the sequences have names other than their positions."""
-        return not isinstance(self._ids, range) and self._ids != list(range(len(self)))
+        return self.ids != list(range(len(self)))
 
     @property
     def attribute_names(self) -> list[Any]:
-        return [] if self._attributes is None else list(self._attributes.columns)
+        return self._labels.attribute_names
 
     def __len__(self) -> int:
         return self.events.n_sequences
@@ -193,11 +193,11 @@ class SequenceDatabase:
           0  ab
           2  ba
         """
-        positions = list(range(len(self))) if ids is None else _positions(ids, self._ids, "id")
+        positions = list(range(len(self))) if ids is None else positions_of(ids, self.ids, "id")
         events = self.events.take(np.array(positions, int))
         if items is not None:
             is_kept = np.zeros(len(self.alphabet), bool)
-            is_kept[_positions(items, self.alphabet, "item")] = True
+            is_kept[positions_of(items, self.alphabet, "item")] = True
             events = events.keep_items(is_kept)
         return self._with(events, positions)
 
@@ -255,7 +255,7 @@ class SequenceDatabase:
         last_item = item_order(prefix.elements[-1][-1])
         projected = {}
         for id, sequence, position in zip(
-            map(self._ids.__getitem__, sequences), self[sequences], positions, strict=True
+            map(self._labels.ids.__getitem__, sequences), self[sequences], positions, strict=True
         ):
             rest = tuple(item for item in sequence[position] if item_order(item) > last_item)
             later = sequence[position + 1 :]
@@ -304,40 +304,7 @@ class SequenceDatabase:
     def _with(self, events: Events, positions: list[int]) -> Self:
         used, codes = renumber(events.codes)
         return type(self)(
-            Alphabet(self.alphabet.decode(used)),
+            self.alphabet.only(used),
             replace(events, codes=codes.astype(np.int32, copy=False)),
-            map(self._ids.__getitem__, positions),
-            None if self._attributes is None else self._attributes.iloc[positions],
+            *self._labels.at(positions),
         )
-
-
-def _checked_ids(ids: Iterable[Any], count: int) -> list[Item]:
-    listed = as_items(ids)
-    if len(listed) != count:
-        raise PatternsError(f"there are {count} sequences, but {len(listed)} `ids`")
-    if len(set(listed)) < count:
-        repeated = [id for id, times in Counter(listed).items() if times > 1]
-        raise PatternsError(f"each sequence needs its own id, but {listing(repeated)} recur")
-    return listed
-
-
-def _aligned(attributes: Any, ids: Sequence[Item]) -> "pd.DataFrame":
-    """Attributes indexed by id: matched by a frame's index if that holds the ids, else in order."""
-    import pandas as pd
-
-    frame, index = pd.DataFrame(attributes), pd.Index(ids, name="id")
-    if not len(frame.columns):
-        return pd.DataFrame(index=index)
-    if len(frame) != len(ids):
-        raise PatternsError(f"there are {len(ids)} sequences, but `attributes` for {len(frame)}")
-    if not isinstance(frame.index, pd.RangeIndex) and index.isin(frame.index).all():
-        frame = frame.reindex(index)
-    return frame.set_axis(index)
-
-
-def _positions(wanted: Iterable[Any], known: Sequence[Item], kind: str) -> list[int]:
-    position_of = {str(name): position for position, name in enumerate(known)}
-    names = [str(as_item(name)) for name in (wanted if is_collection(wanted) else [wanted])]
-    if missing := [name for name in names if name not in position_of]:
-        raise PatternsError(f"the database has no {kind} {listing(missing)}")
-    return [position_of[name] for name in dict.fromkeys(names)]

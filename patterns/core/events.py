@@ -31,10 +31,11 @@ class Events:
     Event `e` holds `codes[event_offsets[e]:event_offsets[e + 1]]`: one or more, ascending.
     Sequence `s` is the events from `sequence_offsets[s]` to `sequence_offsets[s + 1]`.
     `times`, if there are any, has one time an event, rising strictly within a sequence.
+    Without `basket_offsets`, each item is an event, and a letter takes four bytes.
     """
 
     codes: Array
-    event_offsets: Array
+    basket_offsets: Array | None
     sequence_offsets: Array
     times: Times | None = None
 
@@ -60,13 +61,18 @@ class Events:
             None if times is None else times.take(ranks[order[firsts]]),
         ).with_sorted_items()
 
+    @cached_property
+    def event_offsets(self) -> Array:
+        offsets = self.basket_offsets
+        return np.arange(len(self.codes) + 1) if offsets is None else offsets
+
     @property
     def n_sequences(self) -> int:
         return len(self.sequence_offsets) - 1
 
     @property
     def n_events(self) -> int:
-        return len(self.event_offsets) - 1
+        return len(self.codes) if self.basket_offsets is None else len(self.basket_offsets) - 1
 
     @property
     def has_itemsets(self) -> bool:
@@ -75,7 +81,10 @@ class Events:
     @property
     def item_offsets(self) -> Array:
         """Where each sequence starts in `codes`."""
-        return self.event_offsets[self.sequence_offsets]
+        return self._items_before(self.sequence_offsets)
+
+    def _items_before(self, events: Array) -> Array:
+        return events if self.basket_offsets is None else self.basket_offsets[events]
 
     @cached_property
     def elapsed(self) -> Array:
@@ -92,7 +101,7 @@ class Events:
 
     def decode(self, alphabet: Alphabet, start: int, end: int) -> list[tuple[Item, ...]]:
         """The items of the events from `start` to `end`."""
-        offsets = self.event_offsets[start : end + 1]
+        offsets = self._items_before(np.arange(start, end + 1))
         items = alphabet.decode(self.codes[offsets[0] : offsets[-1]])
         return split_groups(items, offsets - offsets[0])
 
@@ -126,7 +135,7 @@ class Events:
         keys = np.sort(group_numbers(self.event_offsets) << 32 | self.codes)
         keys = keys[run_starts(keys)]
         sizes = np.bincount(keys >> 32)
-        return replace(self, codes=keys.astype(np.int32), event_offsets=offsets_of(sizes))
+        return replace(self, codes=keys.astype(np.int32), basket_offsets=offsets_of(sizes))
 
     def take(self, sequences: Array) -> Self:
         """The sequences at these positions."""
@@ -137,7 +146,9 @@ class Events:
     def take_runs(self, starts: Array, ends: Array) -> Self:
         """These runs of events, each as a sequence."""
         events, sequence_offsets = gather_runs(starts, ends)
-        items, event_offsets = gather_groups(self.event_offsets, events)
+        items, event_offsets = (
+            gather_groups(self.event_offsets, events) if self.has_itemsets else (events, None)
+        )
         times = None if self.times is None else self.times.take(events)
         return type(self)(self.codes[items], event_offsets, sequence_offsets, times)
 

@@ -10,6 +10,7 @@ import numpy as np
 from patterns.core.alphabet import Alphabet, encode
 from patterns.core.arrays import group_numbers, offsets_of, renumber
 from patterns.core.events import Events
+from patterns.core.molecules import read_molecules
 from patterns.core.pattern import is_collection, is_item
 from patterns.core.read_options import ReadOptions
 from patterns.core.times import Times
@@ -60,13 +61,16 @@ def read_lists(
     return Alphabet(alphabet), events
 
 
-def read_strings(strings: list[str]) -> tuple[Alphabet, Events]:
+def read_strings(strings: list[str], molecule: str | None) -> tuple[Alphabet, Events]:
     if not all(isinstance(string, str) for string in strings):
         raise PatternsError("each sequence must be a string; for lists, call `from_lists`")
+    if molecule is not None:
+        records = [string.encode() for string in strings]
+        return read_molecules(records, molecule, lambda position, _: _by_position(position))
     points, codes = renumber(np.frombuffer("".join(strings).encode("utf-32-le"), np.int32))
     alphabet, ranks = encode(map(chr, points.tolist()))
     offsets = offsets_of(list(map(len, strings)))
-    return Alphabet(alphabet), Events(ranks[codes], np.arange(len(codes) + 1), offsets)
+    return Alphabet(alphabet), Events(ranks[codes], None, offsets)
 
 
 def read_times(values: list[Any], options: ReadOptions, locate: Callable[[int], str]) -> Times:

@@ -19,5 +19,6 @@ class ReadOptions:
     decimal: str | None = None
     columns: Sequence[str] | None = None
     sheet: str | None = None
+    molecule: str | None = None
     # Set by the reader: files with semicolons come from places that write 1.250 for 1250.
     points_may_group: bool = False

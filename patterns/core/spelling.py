@@ -33,6 +33,11 @@ def notation_style(alphabet: Alphabet) -> Style:
 def spell_all(steps: Array, offsets: Array, alphabet: Alphabet, style: Style) -> pa.Array:
     """The text of each group of steps."""
     joins = is_join(steps)
+    if alphabet.prints_as_letters and style == notation_style(alphabet) and not joins.any():
+        letters = "".join(2 * str(item) for item in alphabet)
+        if letters.isascii():  # a byte a step, as in DNA
+            text = pa.py_buffer(np.frombuffer(letters.encode(), np.uint8).take(steps))
+            return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), text)
     places = 2 * joins
     places[:-1] += joins[1:]  # a group never starts with a join, so groups do not interfere
     places[offsets[:-1][offsets[:-1] < len(steps)]] += 4

@@ -127,7 +127,7 @@ def add_relatives(events: Events, relatives: Relatives) -> Events:
     positions, offsets = gather_groups(relatives.offsets, events.codes)
     codes = np.insert(relatives.codes[positions], offsets[:-1], events.codes)
     event_offsets = offsets[events.event_offsets] + events.event_offsets
-    return replace(events, codes=codes, event_offsets=event_offsets).with_sorted_items()
+    return replace(events, codes=codes, basket_offsets=event_offsets).with_sorted_items()
 
 
 def _edges(source: Any, alphabet: Alphabet) -> list[tuple[Any, Any]]:

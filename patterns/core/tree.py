@@ -1,28 +1,23 @@
 """Many patterns in little memory: a prefix tree in flat arrays."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from patterns.core.arrays import first_at_least, offsets_of, run_starts
+from patterns.core.arrays import first_at_least, offsets_of
 from patterns.core.rows import Rows, merge
+from patterns.core.store import Store
 from patterns.engine.kernel import Array, kernel
 
 ABSENT = -1
 
 
 @dataclass(frozen=True, eq=False)
-class PatternTree:
-    """A prefix tree in flat arrays, with its nodes sorted by length and then step by step.
-
-    Node 0 is the empty pattern. Patterns of length `n` are the nodes from `level_offsets[n]`
-    to `level_offsets[n + 1]`. A node with support 0 is only a prefix of others.
-    """
+class PatternTree(Store):
+    """Node 0 is the empty pattern. A node with support 0 is only a prefix of others."""
 
     parents: Array
     steps: Array
@@ -39,46 +34,12 @@ class PatternTree:
         return cls(parents, steps, supports, np.array(level_offsets))
 
     @cached_property
-    def results(self) -> Array:
-        """The nodes that are results, in order."""
-        return np.flatnonzero(self.supports).astype(np.int32)
-
-    @cached_property
     def child_offsets(self) -> Array:
         """Node `n` has the children from `child_offsets[n]` to `child_offsets[n + 1]`."""
         counts = np.bincount(self.parents[1:], minlength=len(self.parents))
         return (offsets_of(counts) + 1).astype(np.int32)
 
-    @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in vars(self).values())
-
-    def equals(self, other: Self) -> bool:
-        mine, theirs = ((tree.parents, tree.steps, tree.supports) for tree in (self, other))
-        return all(map(np.array_equal, mine, theirs))
-
-    def best(self, count: int, min_length: int = 1) -> Array:
-        """The results with the highest supports. Ties go to the earlier node."""
-        nodes = (
-            self.results[self.lengths_of(self.results) >= min_length]
-            if min_length > 1
-            else self.results
-        )
-        supports = self.supports[nodes]
-        if count < len(nodes):
-            nodes = nodes[supports >= np.partition(supports, -count)[-count]]
-        return nodes[np.argsort(-self.supports[nodes], kind="stable")[:count]]
-
-    def keep_best(self, count: int) -> Self:
-        is_best = np.zeros(len(self.steps), bool)
-        is_best[self.best(count)] = True
-        return self.keep(is_best)
-
-    def lengths_of(self, nodes: Array) -> Array:
-        return np.searchsorted(self.level_offsets, nodes, side="right") - 1
-
-    def find(self, steps: Iterable[int]) -> int | None:
-        """The node of a pattern, if it is in the tree."""
+    def find(self, steps: list[int]) -> int | None:
         node, child_offsets, all_steps = 0, self.child_offsets.data, self.steps.data
         for step in steps:
             end = child_offsets[node + 1]
@@ -86,9 +47,6 @@ class PatternTree:
             if node == end or all_steps[node] != step:
                 return None
         return node
-
-    def as_rows(self) -> Rows:
-        return Rows.of_flat(*self.flatten(self.results), self.supports[self.results])
 
     def with_level(self, parents: Array, steps: Array, supports: Array) -> Self:
         """This tree and some children of its longest patterns, in order."""
@@ -108,13 +66,6 @@ class PatternTree:
         )
         return found
 
-    def shared_with(self, other: Self) -> Self:
-        """Only the results that another tree, over the same alphabet, has too."""
-        twins = np.zeros(len(self.steps), np.int32)
-        for start, end in pairwise(self.level_offsets[1:].tolist()):
-            twins[start:end] = other.children(twins[self.parents[start:end]], self.steps[start:end])
-        return self.keep((twins != ABSENT) & (other.supports[twins] > 0))
-
     def keep(self, is_result: Array) -> Self:
         """Only the marked results, and the nodes that lead to them."""
         supports = np.where(is_result, self.supports, 0)
@@ -127,7 +78,6 @@ class PatternTree:
         return type(self)(parents, self.steps[nodes], supports[nodes], level_offsets)
 
     def flatten(self, nodes: Array) -> tuple[Array, Array]:
-        """The steps of these nodes' patterns, one pattern after another, and their offsets."""
         offsets = offsets_of(self.lengths_of(nodes))
         steps = np.empty(offsets[-1], np.int32)
         slots = offsets[1:] - 1
@@ -137,11 +87,6 @@ class PatternTree:
             if not nodes.all():
                 nodes, slots = nodes[nodes > 0], slots[nodes > 0]
         return steps, offsets
-
-    def in_chunks(self, nodes: Array, steps_each: int) -> list[Array]:
-        """These nodes in pieces that are small enough to be flattened."""
-        chunk_numbers = np.cumsum(self.lengths_of(nodes)) // steps_each
-        return np.split(nodes, np.flatnonzero(run_starts(chunk_numbers))[1:])
 
 
 @kernel

@@ -8,6 +8,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -21,6 +22,8 @@ INTERPRETED_STEPS_A_SECOND = 1_500_000
 # A kernel is interpreted until that has cost about as much as loading its machine code would.
 SECONDS_TO_LOAD_NUMBA = 0.4
 SECONDS_TO_LOAD_KERNEL = 0.03
+
+LONG_CALL = 50_000_000
 
 BLOCK = 16
 
@@ -55,7 +58,9 @@ class Kernel(Generic[Result]):
                 from patterns.engine.compiler import compile_kernel
 
                 self._compiled = compile_kernel(self.function, arguments)
-            return self._compiled(*arguments)
+            if work < LONG_CALL:
+                return self._compiled(*arguments)
+            return _aside(self._compiled, *arguments)
         started = time.perf_counter()
         result = self.function(*map(_for_interpreter, arguments))
         self._seconds_interpreted += time.perf_counter() - started
@@ -72,6 +77,14 @@ class Kernel(Generic[Result]):
 
 
 kernel = Kernel
+
+
+def _aside(function: Callable[..., Result], *arguments: object) -> Result:
+    """Call a function on another thread, so that this one can notice Ctrl-C meanwhile."""
+    pool = ThreadPoolExecutor(1)
+    result = pool.submit(function, *arguments)
+    pool.shutdown(wait=False)
+    return result.result()
 
 
 def _for_interpreter(value: Any) -> Any:

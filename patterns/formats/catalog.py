@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from patterns.errors import PatternsError, listing, unknown
-from patterns.formats.files import File, Source, name_of, suffix_of
+from patterns.formats.files import HEAD_BYTES, File, Source, name_of, suffix_of
 
 _TIME_OPTIONS = ("time_unit", "time_format", "decimal")
 _TABLE_OPTIONS = ("id", "time", "item", "attributes", *_TIME_OPTIONS)
@@ -56,9 +56,19 @@ FORMATS = {
         Format("baskets", "baskets", (".basket", ".baskets"), _TIME_OPTIONS, ("ids", "times")),
         Format("lines", "lines", (".seq",), (), ("empty sequences",)),
         Format("words", "lines", (), ()),
+        Format(
+            "fasta",
+            "fasta",
+            (".fa", ".fasta", ".fna", ".faa", ".ffn", ".fas", ".fsa", ".mfa"),
+            ("molecule",),
+            ("ids", "description", "empty sequences"),
+        ),
+        Format("fastq", "fasta", (".fq", ".fastq"), ("molecule",)),
     )
 }
 _BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
+_FASTA = re.compile(rb"(?:^|[\r\n])>[^\r\n]*[\r\n]+[\s\d]*[A-Za-z-]")
+_FASTQ = re.compile(rb"\s*@[^\r\n]*[\r\n]+[A-Za-z.\s]*[\r\n]\+")
 _BY_FIRST_BYTES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
@@ -91,6 +101,11 @@ def format_to_read(file: File, source: Source, names_columns: bool) -> Format:
         return by_name
     if re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|!--|!DOCTYPE|log[\s>])", source.data):
         return FORMATS["xes"]
+    if not by_name or by_name.module in ("fasta", "lines", "spmf"):
+        if _FASTQ.match(source.utf8):
+            return FORMATS["fastq"]
+        if _FASTA.search(source.utf8, 0, HEAD_BYTES):
+            return FORMATS["fasta"]
     lines = [line for line in map(str.strip, source.first_lines) if line and line[0] not in "#%@"]
     if _most(lines, r"(^|\s)-1\s+-2$"):
         return FORMATS["spmf"]
@@ -110,8 +125,6 @@ def _by_look(lines: list[str], names_columns: bool) -> str:
         return "baskets"
     if names_columns or _looks_like_table(lines):
         return "csv"
-    if lines and lines[0].startswith(">"):
-        raise PatternsError("this looks like FASTA, which is not among the formats")
     return "lines"
 
 

@@ -25,6 +25,7 @@ def read(
     decimal: str | None = None,
     columns: Sequence[str] | None = None,
     sheet: str | None = None,
+    molecule: str | None = None,
     encoding: str | None = None,
 ) -> SequenceDatabase:
     """Read a database from a file, gzipped or not.
@@ -40,8 +41,8 @@ def read(
     file
         A path, "-" for standard input, an open file, or "example:" and the name of an example.
     format
-        csv, tsv, xlsx, parquet, json, jsonl, xes, spmf, baskets, lines or words. By default the
-        name and the content decide.
+        csv, tsv, xlsx, parquet, json, jsonl, xes, spmf, baskets, lines, words, fasta or fastq. By
+        default the name and the content decide.
     id
         The column that says which sequence a row is in. By default, one with an obvious name.
     time
@@ -60,6 +61,8 @@ def read(
         Names for the columns of a table that has no header.
     sheet
         The sheet of a workbook. By default, the one that has the columns.
+    molecule
+        dna, rna or protein, in FASTA and FASTQ. By default the letters decide.
     encoding
         The encoding of text that is not UTF-8.
     """
@@ -73,6 +76,7 @@ def read(
         decimal=decimal,
         columns=columns,
         sheet=sheet,
+        molecule=molecule,
     )
     given = [
         name for name, value in vars(options).items() if value is not getattr(ReadOptions, name)
@@ -120,7 +124,7 @@ def write(db: SequenceDatabase, file: File, *, format: str | None = None) -> Non
     has = {
         "ids": db.has_ids,
         "times": db.events.times is not None,
-        "attributes": db.attribute_names,
+        "attributes": set(db.attribute_names) - set(chosen.holds),
         "empty sequences": not np.diff(db.events.sequence_offsets).all(),
     }
     if lost := [part for part in has if has[part] and part not in chosen.holds]:

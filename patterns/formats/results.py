@@ -1,7 +1,7 @@
 """Writing mined patterns: as a table, as JSON, or as SPMF prints them."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -21,36 +21,42 @@ from patterns.core.spelling import (
     side_by_side,
     spell_all,
 )
-from patterns.core.tree import PatternTree
+from patterns.core.store import Store
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, listing
 from patterns.formats import catalog, files
 
 STEPS_A_CHUNK = 1 << 19
+MAX_ITEMS_SPELLED = 4_000_000_000
 
 
 @dataclass(frozen=True)
 class Results:
-    """Some nodes of a tree, with what it takes to show them."""
+    """Some nodes of a store, with what it takes to show them. A share is one of `total`."""
 
-    tree: PatternTree
+    store: Store
     nodes: Array
     alphabet: Alphabet
-    n_sequences: int
+    total: int
 
     def chunks(self) -> Iterator["Results"]:
-        for nodes in self.tree.in_chunks(self.nodes, STEPS_A_CHUNK):
-            yield Results(self.tree, nodes, self.alphabet, self.n_sequences)
+        if (n_items := int(self.store.lengths_of(self.nodes).sum())) > MAX_ITEMS_SPELLED:
+            raise PatternsError(
+                f"the patterns have {n_items:,} items in all, too many to spell out; set "
+                "`max_length`, or set `keep` to 'maximal'"
+            )
+        for nodes in self.store.in_chunks(self.nodes, STEPS_A_CHUNK):
+            yield Results(self.store, nodes, self.alphabet, self.total)
 
     def spelled(self, style: Style) -> pa.Array:
-        return spell_all(*self.tree.flatten(self.nodes), self.alphabet, style)
+        return spell_all(*self.store.flatten(self.nodes), self.alphabet, style)
 
     def figures(self) -> dict[str, Array]:
-        supports = self.tree.supports[self.nodes]
-        lengths = self.tree.lengths_of(self.nodes)
+        supports = self.store.supports[self.nodes].astype(np.int64)
+        lengths = self.store.lengths_of(self.nodes)
         return {
             "support": supports,
-            "share": supports / max(1, self.n_sequences),
+            "share": supports / max(1, self.total),
             "length": lengths,
         }
 
@@ -67,12 +73,10 @@ def write_results(results: Results, file: files.File, format: str | None) -> Non
         writer(results, stream)
 
 
-def result_format(file: files.File, format: str | None) -> str:
-    name = catalog.format_to_write(file, format).name
-    if name not in _WRITERS:
-        raise PatternsError(
-            f"patterns are written as one of {listing(list(_WRITERS))}, not {name!r}"
-        )
+def result_format(file: files.File, format: str | None, known: Sequence[str] = ()) -> str:
+    name, known = catalog.format_to_write(file, format).name, known or list(_WRITERS)
+    if name not in known:
+        raise PatternsError(f"these results are written as one of {listing(known)}, not {name!r}")
     return name
 
 
@@ -123,7 +127,7 @@ def _write_parquet(results: Results, stream: IO[bytes]) -> None:
     items = pa.array(list(results.alphabet))
 
     def table_of(chunk: Results) -> pa.Table:
-        steps, offsets = chunk.tree.flatten(chunk.nodes)
+        steps, offsets = chunk.store.flatten(chunk.nodes)
         starts = element_offsets(steps)
         elements = pa.ListArray.from_arrays(starts, items.take(code_of(steps)))
         patterns = pa.ListArray.from_arrays(np.searchsorted(starts, offsets), elements)

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
-from patterns.core.alphabet import Alphabet
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import code_of, is_join, sequence_step
@@ -19,17 +18,25 @@ from patterns.engine.tasks import Task, run_tasks
 Result = TypeVar("Result")
 
 
+class AtLeast(NamedTuple):
+    """A miner's notice of how many patterns are coming, so that it can be stopped in time."""
+
+    patterns: int
+
+
 @dataclass(frozen=True)
 class Job:
     """Find the patterns of at most `max_length` items that `min_count` sequences of `db` contain.
 
     `limits`, `ancestors`, `keep` and `options` differ from their defaults only for a miner that
     declared it honours them. With a taxonomy, the events of `db` already hold their ancestors.
-    A miner adds what it counts, such as candidates, projections and scans, to `work`.
+    A miner may leave out the patterns below `min_length` if `keep` is "all" or it prunes for it.
+    It adds what it counts, such as candidates, projections and scans, to `work`.
     """
 
     db: SequenceDatabase
     min_count: int
+    min_length: int
     max_length: int
     limits: Constraints
     ancestors: Relatives
@@ -39,6 +46,13 @@ class Job:
     progress: Progress
     is_guarded: bool
     work: Counter[str] = field(default_factory=Counter)
+    memory: dict[Any, Any] = field(default_factory=dict)
+
+    def remembered(self, key: Any, make: Callable[[], Result]) -> Result:
+        """Make something only once, where `top_k` asks at one threshold after another."""
+        if key not in self.memory:
+            self.memory[key] = make()
+        return cast(Result, self.memory[key])
 
     def run(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
         """Run tasks on the job's threads, and yield their results as they come."""
@@ -54,7 +68,7 @@ class Job:
         items = np.flatnonzero(is_frequent).astype(np.int32)
         new_codes = np.where(is_frequent, np.cumsum(is_frequent) - 1, -1)
         events = events.recode(new_codes, keep_times=self.limits != Constraints())
-        db = SequenceDatabase(Alphabet(alphabet.decode(items)), events)
+        db = SequenceDatabase(alphabet.only(items), events)
         steps = np.arange(2 * len(items), dtype=np.int32)
         old_steps = sequence_step(items)[code_of(steps)] + is_join(steps)
         return (

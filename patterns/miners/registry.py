@@ -9,7 +9,8 @@ from typing import Any, overload
 from patterns.errors import PatternsError, unknown, warn
 from patterns.miners.job import Job
 
-BUILT_IN = ("prefixspan", "spam", "gsp", "freespan")
+BUILT_IN = ("prefixspan", "spam", "gsp", "freespan", "substrings", "undirected", "middle_out")
+KINDS = ("subsequences", "substrings", "undirected")
 ENTRY_POINT_GROUP = "patterns.miners"
 
 Search = Callable[[Job], Iterable[Any]]
@@ -19,6 +20,7 @@ Search = Callable[[Job], Iterable[Any]]
 class Miner:
     name: str
     search: Search
+    finds: str
     options: frozenset[str]
     prunes_for: frozenset[str]
 
@@ -34,12 +36,17 @@ _miners: dict[str, Miner] = {}
 def miner(search: Search, *, name: str | None = None) -> Search: ...
 @overload
 def miner(
-    *, name: str | None = None, options: Iterable[str] = (), prunes_for: Iterable[str] = ()
+    *,
+    name: str | None = None,
+    finds: str = ...,
+    options: Iterable[str] = (),
+    prunes_for: Iterable[str] = (),
 ) -> Callable[[Search], Search]: ...
 def miner(
     search: Search | None = None,
     *,
     name: str | None = None,
+    finds: str = "subsequences",
     options: Iterable[str] = (),
     prunes_for: Iterable[str] = (),
 ) -> Any:
@@ -59,18 +66,24 @@ def miner(
     ----------
     name
         What `algorithm` calls it; by default, the function's name.
+    finds
+        The kind of pattern: subsequences, substrings or undirected.
     options
-        What it honours, among win_size, min_gap, max_gap, max_span, taxonomy and names of its
-        own. `mine` refuses the others on its behalf.
+        What it honours, among win_size, min_gap, max_gap, max_span, taxonomy, count, complement
+        and names of its own. `mine` refuses the others on its behalf.
     prunes_for
         The values of `keep` for which it yields only the wanted patterns, when `job.keep` asks.
     """
     if search is None:
-        return functools.partial(miner, name=name, options=options, prunes_for=prunes_for)
+        return functools.partial(
+            miner, name=name, finds=finds, options=options, prunes_for=prunes_for
+        )
     name = (name or search.__name__).lower()
     if name == "auto" or (name in BUILT_IN and search.__module__ != f"patterns.miners.{name}"):
         raise PatternsError(f"the name {name!r} belongs to a built-in miner")
-    _miners[name] = Miner(name, search, frozenset(options), frozenset(prunes_for))
+    if finds not in KINDS:
+        raise unknown("kind of pattern", finds, KINDS)
+    _miners[name] = Miner(name, search, finds, frozenset(options), frozenset(prunes_for))
     return search
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from patterns.core.database import SequenceDatabase
 from patterns.core.generalisation import condensed
 from patterns.core.pattern import as_pattern, steps_of
 from patterns.core.rows import Rows
+from patterns.core.store import Store
 from patterns.core.tree import PatternTree
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError
-from patterns.miners.job import Job
+from patterns.miners.job import AtLeast, Job
 from patterns.miners.registry import BUILT_IN, Miner, get_miner
 from patterns.mining.choice import can_prune, choose_miner
 from patterns.mining.guard import Guard
@@ -24,20 +25,24 @@ _PATTERNS_WORTH_LISTING, _MATCHES_WORTH_LISTING = 500_000, 100_000_000
 
 
 class Answer(NamedTuple):
-    tree: PatternTree
+    store: Store
     algorithm: str
     work: Counter[str]
     is_complete: bool = True
 
 
-def answer(question: Question, bar: Progress, enough: float = np.inf) -> Answer:
+def answer(
+    question: Question, bar: Progress, enough: float = np.inf, memory: dict[Any, Any] | None = None
+) -> Answer:
     """The patterns at one threshold. Past `enough` of them, the search may be broken off."""
+    memory = {} if memory is None else memory
     if question.algorithm == "auto" and can_prune(question, get_miner("prefixspan")):
         # Pruning is dear for each pattern. It pays only where the full set is far larger.
         most = min(_PATTERNS_WORTH_LISTING, question.max_patterns or np.inf)
         listed = _search(
             question,
             bar,
+            memory,
             may_prune=False,
             gives_up=lambda guard: (
                 guard.at_least > most or guard.n_matches > _MATCHES_WORTH_LISTING
@@ -45,13 +50,19 @@ def answer(question: Question, bar: Progress, enough: float = np.inf) -> Answer:
         )
         if listed.is_complete:
             return listed
-    return _search(question, bar, True, lambda guard: guard.is_final and guard.at_least > enough)
+    return _search(
+        question, bar, memory, True, lambda guard: guard.is_final and guard.at_least > enough
+    )
 
 
 def _search(
-    question: Question, bar: Progress, may_prune: bool, gives_up: Callable[[Guard], bool]
+    question: Question,
+    bar: Progress,
+    memory: dict[Any, Any],
+    may_prune: bool,
+    gives_up: Callable[[Guard], bool],
 ) -> Answer:
-    events = question.filter.narrowed(question.events, question.keep, question.limits.win_size > 0)
+    events = question.narrowed_events
     miner = choose_miner(question, events, may_prune)
     condenses_later = question.keep != "all" and not (may_prune and can_prune(question, miner))
     job = Job(
@@ -59,6 +70,7 @@ def _search(
         if events is question.db.events
         else SequenceDatabase(question.alphabet, events),
         question.min_count,
+        1 if condenses_later else question.filter.min_length,
         question.max_length,
         question.limits,
         question.hierarchy.ancestors,
@@ -68,15 +80,25 @@ def _search(
         bar,
         is_guarded=question.max_patterns is not None,
         work=Counter(candidates=0, projections=0, scans=0),
+        memory=memory,
     )
-    guard = Guard(job, None if condenses_later else question.filter, miner.name in BUILT_IN)
-    batches = []
+    guard = Guard(
+        job,
+        None if condenses_later else question.filter,
+        miner.name in BUILT_IN and miner.finds == "subsequences",
+    )
+    batches, whole = [], None
     bar.title = miner.name
-    for found in _as_rows(miner, job):
-        batches.append(guard.passing(found))
+    for found in _reports(miner, job):
+        if isinstance(found, AtLeast):
+            guard.n_announced = found.patterns
+        elif isinstance(found, Store):
+            whole = guard.passing_whole(found)
+        else:
+            batches.append(guard.passing(found))
         if gives_up(guard):
             return Answer(PatternTree.of(batches), miner.name, job.work, is_complete=False)
-        if guard.at_least > (question.max_patterns or np.inf):
+        if guard.exceeds(question.max_patterns):
             raise PatternsError(
                 f"more than {question.max_patterns:,} patterns have a support of {job.min_count:,} "
                 "or more; raise `min_support`, set `max_length`, ask for `top_k`, or raise "
@@ -84,11 +106,13 @@ def _search(
             )
         bar.status = f"{guard.n_found:,} patterns"
         bar.refresh()
+    if whole is not None:
+        return Answer(whole, miner.name, job.work)
     tree = PatternTree.of(batches)
-    if len(tree.results) < guard.n_found:
+    if tree.n_results < guard.n_found:
         raise PatternsError(f"{miner.name} yielded a pattern more than once")
     if condenses_later:
-        tree = question.filter.on_tree(condense(question, tree))
+        tree = question.filter.on_store(condense(question, tree))
     return Answer(tree, miner.name, job.work)
 
 
@@ -97,12 +121,12 @@ def condense(question: Question, tree: PatternTree) -> PatternTree:
     return condensed(tree, question.keep, parents, has_max_gap, len(question.db))
 
 
-def _as_rows(miner: Miner, job: Job) -> Iterator[Rows]:
-    """A miner yields whole batches of rows, or patterns one at a time."""
+def _reports(miner: Miner, job: Job) -> Iterator[Rows | Store | AtLeast]:
+    """A miner yields patterns one at a time, batches of rows, or its whole answer at once."""
     patterns: list[list[int]] = []
     supports: list[int] = []
     for found in miner.search(job):
-        if isinstance(found, Rows):
+        if isinstance(found, Rows | Store | AtLeast):
             yield found
             continue
         pattern, support = found

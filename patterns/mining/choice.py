@@ -25,13 +25,15 @@ def choose_miner(question: Question, events: Events, may_prune: bool) -> Miner:
     chosen = get_miner(name)
     if refused := [option for option in question.needs if option not in chosen.options]:
         raise _refusal(chosen, refused[0], question.needs)
+    if chosen.finds != "subsequences" and question.keep not in ("all", *chosen.prunes_for):
+        raise PatternsError(f"{chosen.name} cannot honour `keep`: it only finds all patterns")
     return chosen
 
 
 def can_prune(question: Question, miner: Miner) -> bool:
     """Whether the miner can apply `keep` as it searches. Limits make closedness harder to see."""
     has_limits = question.limits != Constraints() or question.max_length < MAX_ITEMS
-    return question.keep in miner.prunes_for and not has_limits
+    return question.keep in miner.prunes_for and not (has_limits and miner.finds == "subsequences")
 
 
 def _fastest(question: Question, events: Events) -> str:

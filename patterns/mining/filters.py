@@ -1,16 +1,20 @@
 """Filters on a pattern's length and items, and what they allow to be cut from the database."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from patterns.core.arrays import group_numbers
+from patterns.core.arrays import group_numbers, offsets_of
 from patterns.core.events import Events
 from patterns.core.pattern import code_of, is_join
 from patterns.core.rows import Rows
-from patterns.core.tree import PatternTree
+from patterns.core.spans import Spans
+from patterns.core.store import Store
+from patterns.core.text import FIRST_ITEM
 from patterns.engine.kernel import Array, kernel
+
+AnyStore = TypeVar("AnyStore", bound=Store)
 
 
 class ItemMasks(NamedTuple):
@@ -34,14 +38,17 @@ class Filter:
     def on_rows(self, rows: Rows) -> Rows:
         return rows if self.passes_all else rows.keep(self._passes(rows))
 
-    def on_tree(self, tree: PatternTree) -> PatternTree:
-        if self.passes_all:
-            return tree
-        is_kept = np.zeros(len(tree.steps), bool)
-        for nodes in tree.in_chunks(tree.results, 1 << 20):
-            steps, offsets = tree.flatten(nodes)
+    def on_store(self, store: AnyStore) -> AnyStore:
+        shortest = store.first_of_length(self.min_length)
+        if self.items is None and not store.supports[:shortest].any():
+            return store
+        if isinstance(store, Spans):
+            return cast(AnyStore, store.keep(self._passes_in_text(store, shortest)))
+        is_kept = np.zeros(len(store.supports), bool)
+        for nodes in store.in_chunks(store.results):
+            steps, offsets = store.flatten(nodes)
             is_kept[nodes] = self._passes(Rows.of_flat(steps, offsets, nodes))[offsets[1:] - 1]
-        return tree.keep(is_kept)
+        return store.keep(is_kept)
 
     def narrowed(self, events: Events, keep: str, has_windows: bool) -> Events:
         """A smaller database, in which the patterns that pass have the same supports.
@@ -67,6 +74,27 @@ class Filter:
                     bounds[owners[places]] = event_numbers - (order < 0)
         events = events.take_runs(starts[is_useful], np.maximum(starts, ends)[is_useful])
         return events.keep_items(~avoids) if keep == "all" else events
+
+    def _passes_in_text(self, spans: Spans, shortest: int) -> Array:
+        """Running totals over the text answer for a substring of any length at once."""
+        passes: Array = np.arange(len(spans.starts)) >= shortest
+        if self.items is None:
+            return passes
+        contains, avoids, starts_with, ends_with = (
+            np.append([False] * FIRST_ITEM, mask) for mask in self.items
+        )
+        starts, ends = spans.starts, spans.starts + group_numbers(spans.level_offsets)
+
+        def has_any(is_named: Array) -> Array:
+            totals = offsets_of(is_named)
+            return totals[ends] > totals[starts]
+
+        for symbol in np.flatnonzero(contains):
+            passes &= has_any(spans.symbols == symbol)
+        for mask, places in ((starts_with, starts), (ends_with, ends - 1)):
+            passes &= mask[spans.symbols[places]] | ~mask.any()
+        passes &= ~has_any(avoids[spans.symbols])
+        return passes
 
     def _passes(self, rows: Rows) -> Array:
         passes: Array = rows.lengths >= self.min_length

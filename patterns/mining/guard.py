@@ -6,6 +6,7 @@ import numpy as np
 
 from patterns.core.pattern import element_offsets
 from patterns.core.rows import Rows
+from patterns.core.store import Store
 from patterns.engine.kernel import Array
 from patterns.miners.job import Job
 from patterns.mining.filters import Filter
@@ -22,7 +23,7 @@ class Guard:
 
     def __init__(self, job: Job, filter: Filter | None, looks_ahead: bool) -> None:
         self.is_final = filter is not None  # if not, `keep` and the filter are applied later
-        self.n_found = self.n_matches = 0
+        self.n_found = self.n_matches = self.n_announced = 0
         self._n_implied = 0.0
         self._filter = filter or Filter(1, None)
         self._looks_ahead = looks_ahead and job.keep == "all" and not job.limits.has_max_gap
@@ -31,7 +32,16 @@ class Guard:
     @property
     def at_least(self) -> float:
         is_telling = self._filter.items is None or self._n_implied > _ENDLESS
-        return max(self.n_found, self._n_implied if is_telling else 0)
+        return max(self.n_found, self._n_implied, self.n_announced) if is_telling else self.n_found
+
+    def exceeds(self, limit: int | None) -> bool:
+        """Announced patterns take memory whether or not they will pass the filter."""
+        return limit is not None and max(self.at_least, self.n_announced) > limit
+
+    def passing_whole(self, store: Store) -> Store:
+        store = self._filter.on_store(store)
+        self.n_found = store.n_results
+        return store
 
     def passing(self, rows: Rows) -> Rows:
         """The rows that pass the filter, now counted."""

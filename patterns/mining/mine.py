@@ -10,21 +10,28 @@ from patterns.core.alphabet import Item
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import MAX_ITEMS
-from patterns.core.taxonomy import Taxonomy, with_ancestors
+from patterns.core.taxonomy import Taxonomy
 from patterns.core.times import Duration
 from patterns.engine.progress import Progress
 from patterns.engine.tasks import available_cores
 from patterns.errors import PatternsError, unknown
 from patterns.formats.files import blaming, name_of
-from patterns.miners.registry import all_miners
+from patterns.miners.registry import all_miners, get_miner
 from patterns.mining.answer import answer
 from patterns.mining.filters import Filter
 from patterns.mining.pattern_set import PatternSet
 from patterns.mining.question import Question, item_masks
+from patterns.mining.subsequence_question import SubsequenceQuestion
+from patterns.mining.substring_question import SubstringQuestion, UndirectedQuestion
 from patterns.mining.thresholds import count_for, positive
 from patterns.mining.top_k import find_top_k
 
 KEEP = ("all", "closed", "maximal", "generators")
+_QUESTIONS: dict[str, type[Question]] = {
+    "subsequences": SubsequenceQuestion,
+    "substrings": SubstringQuestion,
+    "undirected": UndirectedQuestion,
+}
 
 
 def mine(
@@ -45,6 +52,8 @@ def mine(
     win_size: Duration | None = None,
     max_span: Duration | None = None,
     taxonomy: Any = None,
+    count: str | None = None,
+    complement: bool = False,
     max_patterns: int | None = 20_000_000,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -74,7 +83,8 @@ def mine(
         all; closed (no longer pattern has the same support); maximal (no longer one is frequent);
         or generators (no shorter one has the same support).
     algorithm
-        prefixspan, spam, gsp, freespan, a plug-in, or auto for the fastest that can answer.
+        For subsequences: prefixspan, spam, gsp, freespan, or auto for the fastest that can answer.
+        For adjacent items: substrings, or undirected if they read both ways. Or a plug-in.
     min_length
         The fewest items in a pattern.
     max_length
@@ -98,6 +108,11 @@ def mine(
     taxonomy
         Categories, so that patterns may name them too: a CSV file with parent and child columns
         or one column a level; in Python also such a DataFrame, a DiGraph or a mapping.
+    count
+        What the support of a substring counts: sequences, or occurrences. The default is
+        occurrences if there is just one sequence.
+    complement
+        With undirected, read the other strand: a pattern's mirror is its reverse complement.
     max_patterns
         Stop with an error, rather than run out of memory, past this many patterns.
     n_jobs
@@ -121,16 +136,19 @@ def mine(
     if min_length > max_length:
         raise PatternsError("`min_length` is more than `max_length`")
     taxonomy = _taxonomy_for(db, taxonomy)
-    hierarchy, events = with_ancestors(db.alphabet, db.events, taxonomy)
+    given = {"count": count, "complement": complement}
+    options |= {name: value for name, value in given.items() if value}
+    kind = _QUESTIONS["subsequences" if algorithm == "auto" else get_miner(algorithm).finds]
+    hierarchy, events, options = kind.prepared(db, taxonomy, options)
     durations = win_size, min_gap, max_gap, max_span
-    question = Question(
+    question = kind(
         db=db,
         events=events,
         taxonomy=taxonomy,
         hierarchy=hierarchy,
         durations=durations,
         limits=Constraints.of(db.events.times, *durations),
-        min_count=1 if min_support is None else count_for(min_support, len(db)),
+        min_count=1,
         max_length=max_length,
         keep=keep,
         filter=Filter(
@@ -143,12 +161,15 @@ def mine(
         threads=positive("n_jobs", None if n_jobs == -1 else n_jobs, available_cores()),
         progress=progress,
     )
+    if min_support is not None:
+        min_count = count_for(min_support, question.total, question.count == "sequences")
+        question = replace(question, min_count=min_count)
     with Progress(algorithm, progress) as bar:
         found = (
             find_top_k(question, question.top_k, bar) if question.top_k else answer(question, bar)
         )
-    if question.top_k == len(found.tree.results):
-        question = replace(question, min_count=int(found.tree.supports[found.tree.results].min()))
+    if question.top_k == found.store.n_results:
+        question = replace(question, min_count=int(found.store.supports[found.store.results].min()))
     return PatternSet(question, found)
 
 

@@ -1,32 +1,24 @@
 """The result of mining."""
 
 from collections import Counter
-from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
-from patterns.core import views
-from patterns.core.arrays import split_groups
-from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import (
     Pattern,
     PatternLike,
     as_pattern,
-    code_of,
-    element_offsets,
-    steps_of,
 )
-from patterns.core.taxonomy import with_ancestors
+from patterns.core.store import Store
 from patterns.core.tree import PatternTree
-from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
-from patterns.errors import PatternsError, counted
 from patterns.formats.files import File
 from patterns.mining.answer import Answer, answer, condense
-from patterns.mining.question import Question
+from patterns.mining.pattern_mapping import PatternMapping
+from patterns.mining.subsequence_question import SubsequenceQuestion
 from patterns.mining.thresholds import positive
 
 if TYPE_CHECKING:
@@ -37,15 +29,14 @@ if TYPE_CHECKING:
 
     from patterns.formats.results import Results
 
-_PATTERNS_SHOWN = 10
 
-
-class PatternSet(Mapping[Pattern, int]):
+class PatternSet(PatternMapping):
     """Patterns and their supports, from the shortest to the longest and then in item order.
 
     A key may also be given in notation or as a list. The patterns are held in arrays, and
     `Pattern` objects are made only on request. `db`, `min_count` and `algorithm` say what was
-    mined and how; `work` counts the miner's candidates, projections and scans.
+    mined and how. `count` says what a support counts, and `total` what a share is a share of.
+    `work` counts the miner's candidates, projections and scans.
 
     >>> import patterns as pt
     >>> found = pt.mine(pt.load_example("textbook"), 4)
@@ -54,69 +45,6 @@ class PatternSet(Mapping[Pattern, int]):
     >>> dict(found.items())
     {<a>: 4, <b>: 4, <c>: 4, <ab>: 4, <ac>: 4}
     """
-
-    def __init__(self, question: Question, found: Answer) -> None:
-        self._question = question
-        self._tree = found.tree
-        self.db = question.db
-        self.alphabet = question.alphabet
-        self.min_count = question.min_count
-        self.algorithm = found.algorithm
-        self.work = dict(found.work)
-
-    def __len__(self) -> int:
-        return len(self._tree.results)
-
-    def __iter__(self) -> Iterator[Pattern]:
-        return self._patterns(self._tree.results)
-
-    def __getitem__(self, pattern: PatternLike) -> int:
-        try:
-            steps = steps_of(as_pattern(pattern, self.alphabet), self.alphabet)
-        except PatternsError:
-            steps = None
-        node = None if steps is None else self._tree.find(steps)
-        if node is None or not self._tree.supports[node]:
-            raise KeyError(pattern)
-        return int(self._tree.supports[node])
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, PatternSet) and self.alphabet == other.alphabet:
-            return self._tree.equals(other._tree)
-        return super().__eq__(other)
-
-    def items(self) -> ItemsView[Pattern, int]:
-        return _Items(self)
-
-    def values(self) -> ValuesView[int]:
-        return _Values(self)
-
-    @property
-    def supports(self) -> Array:
-        """The supports, in the order of the patterns."""
-        return self._tree.supports[self._tree.results]
-
-    @property
-    def lengths(self) -> Array:
-        """The numbers of items, in the order of the patterns."""
-        return self._tree.lengths_of(self._tree.results)
-
-    @property
-    def nbytes(self) -> int:
-        """The memory that the patterns take."""
-        return self._tree.nbytes
-
-    def most_common(
-        self, n: int | None = None, *, min_length: int = 1
-    ) -> list[tuple[Pattern, int]]:
-        """The `n` patterns with the highest support; ties go to the shorter, then to item order.
-
-        >>> import patterns as pt
-        >>> pt.mine(pt.load_example("textbook"), 2).most_common(2, min_length=3)
-        [(<acb>, 3), (<acc>, 3)]
-        """
-        nodes = self._tree.best(positive("n", n, len(self)), min_length)
-        return list(zip(self._patterns(nodes), self._tree.supports[nodes].tolist(), strict=True))
 
     def closed(self) -> Self:
         """Those that no more specific pattern equals in support.
@@ -156,16 +84,58 @@ class PatternSet(Mapping[Pattern, int]):
         array([[1, 1, 0, 1, 0],
                [1, 0, 1, 0, 0]], dtype=int32)
         """
-        from patterns.analysis.features import feature_matrix
+        return self._question.features(self.db if db is None else db, self._store)
 
-        db, question = self.db if db is None else db, self._question
-        hierarchy, events = with_ancestors(db.alphabet, db.events, question.taxonomy)
-        events = events.recode(self.alphabet.codes_of(hierarchy.alphabet))
-        limits = Constraints.of(db.events.times, *question.durations)
-        with Progress("features", question.progress) as bar:
-            return feature_matrix(
-                events, len(self.alphabet), self._tree, limits, question.threads, bar
-            )
+    def occurrences(
+        self, pattern: PatternLike, db: SequenceDatabase | None = None
+    ) -> "pd.DataFrame":
+        """Where a pattern occurs, under the options of the mining.
+
+        A subsequence has the rows of `SequenceDatabase.occurrences`. A substring has a row for
+        each place, and is `sequence[start:end]` there.
+
+        >>> import patterns as pt
+        >>> db = pt.SequenceDatabase.from_strings("AACGTTAAC")
+        >>> pt.mine(db, 2, algorithm="undirected", complement=True).occurrences("AAC")
+           id  start  end strand
+        0   0      0    3      +
+        1   0      3    6      -
+        2   0      6    9      +
+        """
+        pattern = as_pattern(pattern, self.alphabet)
+        return self._question.occurrences(self.db if db is None else db, pattern)
+
+    def contrast(
+        self, groups: Any, *, test: str | None = None, correction: str = "holm"
+    ) -> "pd.DataFrame":
+        """Test each pattern for a difference between groups in the share of sequences that have it.
+
+        The odds ratio is that of the group with the highest share, against all the others. The
+        p-values hold if the groups had no part in choosing the patterns, so mine them together.
+
+        >>> import patterns as pt
+        >>> db = pt.SequenceDatabase.parse(6 * ["ab"] + 6 * ["ba"])
+        >>> pt.mine(db, 2, min_length=2).contrast(6 * ["x"] + 6 * ["y"]).round(4)
+          pattern  support in x  support in y enriched in  odds ratio       p  adjusted p
+        0      ab             6             0           x       169.0  0.0022      0.0043
+        1      ba             0             6           y       169.0  0.0022      0.0043
+
+        Parameters
+        ----------
+        groups
+            The name of an attribute, a label for each sequence or id, or databases by name.
+        test
+            fisher (two-sided; the default for two groups) or chi2 (the default for more).
+        correction
+            For the number of patterns: holm, bonferroni, or bh (Benjamini and Hochberg).
+        """
+        from patterns.analysis.contrast import contrast_table, split_into_groups
+
+        parts = split_into_groups(self.db, groups)
+        count = self._question.count_sequences
+        supports = {name: count(part, self._store) for name, part in parts.items()}
+        sizes = np.array(list(map(len, parts.values())))
+        return contrast_table(self.to_frame()["pattern"], supports, sizes, test, correction)
 
     def to_graph(self) -> "nx.DiGraph[Pattern]":
         """The patterns, with an edge from each to the next more specific ones among them.
@@ -176,19 +146,12 @@ class PatternSet(Mapping[Pattern, int]):
         >>> list(pt.mine(pt.load_example("textbook"), 4).to_graph().edges)
         [(<a>, <ab>), (<a>, <ac>), (<b>, <ab>), (<c>, <ac>)]
         """
-        from patterns.analysis.graph import generalisation_graph
+        from patterns.analysis.graph import pattern_graph
 
-        question = self._question
-        return generalisation_graph(
-            list(self),
-            self._tree,
-            question.hierarchy,
-            question.limits.has_max_gap,
-            question.wants_all,
-        )
+        return pattern_graph(list(self), self.supports, self._question.generalisations(self._store))
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each pattern: its notation, support, share of the sequences, and length.
+        """A row for each pattern: its notation, support, share of `total`, and length.
 
         >>> import patterns as pt
         >>> pt.mine(pt.load_example("textbook"), 3, min_length=3).to_frame()
@@ -223,7 +186,8 @@ class PatternSet(Mapping[Pattern, int]):
         from patterns.plots.bars import support_bars
 
         top = self.most_common(n, min_length=min_length)
-        return support_bars([(str(pattern), support) for pattern, support in top], len(self.db), ax)
+        bars = [(str(pattern), support) for pattern, support in top]
+        return support_bars(bars, self.total, self._question.unit, ax)
 
     def plot_graph(self, n: int = 40, *, ax: "Axes | None" = None) -> "Axes":
         """Draw `to_graph` for the `n` patterns with the highest support.
@@ -234,70 +198,25 @@ class PatternSet(Mapping[Pattern, int]):
         from patterns.plots.graph import layered_graph
 
         n = positive("n", n, len(self))
-        top = self._with(self._tree.keep_best(n), top_k=n)
+        top = self._with(self._store.keep_best(n), top_k=n)
         return layered_graph(top.to_graph(), ax)
-
-    def summary(self) -> str:
-        """One line on what was found, and how."""
-        kinds = {"all": "pattern", "generators": "generator"}
-        kind = kinds.get(self._question.keep, f"{self._question.keep} pattern")
-        return (
-            f"{counted(len(self), kind)} with support {self.min_count:,} or more in "
-            f"{counted(len(self.db), 'sequence')}, by {self.algorithm}"
-        )
-
-    def __repr__(self) -> str:
-        rows = self._top_rows()
-        width = max((len(support) for support, _ in rows), default=0)
-        lines = (f"  {support:>{width}}  {text}".rstrip() for support, text in rows)
-        return "\n".join([f"PatternSet: {self.summary()}", *lines])
-
-    def _repr_html_(self) -> str:
-        return views.html_table(self.summary(), ("support", "pattern"), self._top_rows())
 
     def _only(self, keep: str) -> Self:
         question = replace(self._question, keep=keep)
-        if self._question.wants_all:
-            return self._with(condense(question, self._tree), keep=keep)
+        if self._question.wants_all and isinstance(self._question, SubsequenceQuestion):
+            return self._with(condense(question, cast(PatternTree, self._store)), keep=keep)
         # The patterns that decide it may have been left out of this result, so ask again.
         with Progress(keep, question.progress) as bar:
-            return self._with(self._tree.shared_with(answer(question, bar).tree), keep=keep)
+            store = answer(question, bar).store
+        if question.top_k or self._question.keep != "all":
+            store = self._store.shared_with(store)
+        return self._with(store, keep=keep)
 
-    def _with(self, tree: PatternTree, **changes: Any) -> Self:
-        found = Answer(tree, self.algorithm, Counter(self.work))
+    def _with(self, store: Store, **changes: Any) -> Self:
+        found = Answer(store, self.algorithm, Counter(self.work))
         return type(self)(replace(self._question, **changes), found)
-
-    def _top_rows(self) -> list[tuple[str, str]]:
-        top = self.most_common(_PATTERNS_SHOWN)
-        rows = [(f"{support:,}", views.shortened(str(pattern))) for pattern, support in top]
-        return rows if len(rows) == len(self) else [*rows, ("...", "")]
 
     def _results(self) -> "Results":
         from patterns.formats.results import Results
 
-        return Results(self._tree, self._tree.results, self.alphabet, len(self.db))
-
-    def _patterns(self, nodes: Array) -> Iterator[Pattern]:
-        alphabet = self.alphabet
-        for chunk in self._tree.in_chunks(nodes, 1 << 15):
-            steps, offsets = self._tree.flatten(chunk)
-            starts = element_offsets(steps)
-            elements = split_groups(alphabet.decode(code_of(steps)), starts)
-            for pattern in split_groups(elements, np.searchsorted(starts, offsets)):
-                yield Pattern.of(pattern, alphabet)
-
-
-class _Items(ItemsView[Pattern, int]):
-    """Goes through the arrays, where the inherited view would look each pattern up."""
-
-    _mapping: Any
-
-    def __iter__(self) -> Iterator[tuple[Pattern, int]]:
-        return zip(self._mapping, self._mapping.values(), strict=True)
-
-
-class _Values(ValuesView[int]):
-    _mapping: Any
-
-    def __iter__(self) -> Iterator[int]:
-        return map(int, self._mapping.supports.data)
+        return Results(self._store, self._store.results, self.alphabet, self.total)

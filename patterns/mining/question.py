@@ -1,8 +1,9 @@
 """A question to a database, checked and in the form that miners need."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,16 +11,23 @@ from patterns.core.alphabet import Alphabet
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import Events
-from patterns.core.pattern import is_collection
+from patterns.core.pattern import Pattern, is_collection
+from patterns.core.store import Store
 from patterns.core.taxonomy import Hierarchy, Taxonomy
 from patterns.core.times import Duration
 from patterns.engine.kernel import Array
 from patterns.errors import unknown
 from patterns.mining.filters import Filter, ItemMasks
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import csr_array
+
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class Question(ABC):
+    """A subclass for each kind of pattern says how that kind is counted, in any database."""
+
     db: SequenceDatabase
     events: Events  # those of `db` with their ancestors, in the codes of `hierarchy.alphabet`
     taxonomy: Taxonomy | None
@@ -51,6 +59,57 @@ class Question:
     @property
     def wants_all(self) -> bool:
         return self.keep == "all" and self.filter.passes_all and self.top_k is None
+
+    @property
+    def count(self) -> str:
+        return str(self.options.get("count", "sequences"))
+
+    @property
+    def total(self) -> int:
+        """What a share is a share of."""
+        return len(self.db)
+
+    @property
+    def unit(self) -> str:
+        """One of the things that `total` counts."""
+        return "sequence"
+
+    @property
+    def highest_support(self) -> int:
+        """No pattern has more."""
+        return self.total
+
+    @property
+    def narrowed_events(self) -> Events:
+        """As much of the database as the patterns that pass the filter need."""
+        return self.events
+
+    def as_stored(self, steps: list[int]) -> list[int]:
+        """The one form in which a result has a pattern."""
+        return steps
+
+    @classmethod
+    @abstractmethod
+    def prepared(
+        cls, db: SequenceDatabase, taxonomy: Taxonomy | None, options: dict[str, Any]
+    ) -> tuple[Hierarchy, Events, dict[str, Any]]:
+        """The database as miners get it, and the options, checked and with their defaults."""
+
+    @abstractmethod
+    def features(self, db: SequenceDatabase, store: Store) -> "csr_array":
+        """A 1 where a sequence (row) has a result (column)."""
+
+    @abstractmethod
+    def occurrences(self, db: SequenceDatabase, pattern: Pattern) -> "pd.DataFrame":
+        """What a pattern's support counts."""
+
+    @abstractmethod
+    def generalisations(self, store: Store) -> Iterator[tuple[Array, Array]]:
+        """Batches of results, by position, and the next more specific ones among the results."""
+
+    def count_sequences(self, db: SequenceDatabase, store: Store) -> Array:
+        """For each result, the number of sequences that have it."""
+        return np.bincount(self.features(db, store).indices, minlength=store.n_results)
 
 
 def item_masks(alphabet: Alphabet, *lists: Any) -> ItemMasks | None:

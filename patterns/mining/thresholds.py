@@ -7,7 +7,7 @@ from patterns.core.times import exact_number
 from patterns.errors import PatternsError, counted
 
 
-def count_for(min_support: float | str, n_sequences: int) -> int:
+def count_for(min_support: float | str, total: int, counts_sequences: bool = True) -> int:
     """A threshold as a count. A share is taken as written and rounded up: 0.07 of 100 is 7.
 
     >>> count_for(3, 100), count_for(0.07, 100), count_for("50%", 5)
@@ -21,18 +21,18 @@ def count_for(min_support: float | str, n_sequences: int) -> int:
             f"not {min_support!r}"
         )
     if text.isdigit():
-        if number > n_sequences:
+        if number > total and counts_sequences:
             raise PatternsError(
                 f"`min_support` is a count of {text}, but the database has only "
-                f"{counted(n_sequences, 'sequence')}; for a share, write 0.05 or '5%'"
+                f"{counted(total, 'sequence')}; for a share, write 0.05 or '5%'"
             )
-        return int(number)
+        return min(int(number), 1 << 62)
     share = number / 100 if text.endswith("%") else number
     if share > 1:
         raise PatternsError(
             f"`min_support` is a share above 100% ({text}); for a count, write a whole number"
         )
-    return max(1, math.ceil(share * n_sequences))
+    return max(1, math.ceil(share * total))
 
 
 def positive(option: str, value: int | None, default: int) -> int:

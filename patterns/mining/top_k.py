@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from patterns.core.store import Store
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
@@ -24,19 +25,21 @@ SPARE_PATTERNS = 20_000
 
 def find_top_k(question: Question, k: int, bar: Progress) -> Answer:
     work: Counter[str] = Counter()
+    memory: dict[Any, Any] = {}
 
     def attempt(enough: float = math.inf, **changes: Any) -> Answer:
-        found = answer(replace(question, **changes), bar, enough)
+        found = answer(replace(question, **changes), bar, enough, memory)
         work.update(found.work)
         return found
 
     # The k-th highest support is below `high`, and at least `low` if there are k patterns.
     low = question.min_count
-    high = int(question.events.item_supports(len(question.alphabet)).max(initial=0)) + 1
-    threshold, above = max(low, high // 2), PatternTree.of([])
+    high = question.highest_support + 1
+    threshold = max(low, high // 2)
+    above: Store = PatternTree.of([])
     while True:
         found = attempt(4 * k + SPARE_PATTERNS, min_count=threshold)
-        supports = np.sort(found.tree.supports[found.tree.results])[::-1]
+        supports = np.sort(found.store.supports[found.store.results])[::-1]
         if not found.is_complete:
             low = int(supports[k - 1]) if len(supports) >= k else threshold
             threshold = (low + high) // 2
@@ -46,9 +49,9 @@ def find_top_k(question: Question, k: int, bar: Progress) -> Answer:
         elif len(supports) >= k or threshold == low:
             break
         else:
-            high, above = threshold, found.tree
+            high, above = threshold, found.store
             threshold = max(low, _next_threshold(supports, threshold, k))
-    return Answer(found.tree.keep_best(k), found.algorithm, work)
+    return Answer(found.store.keep_best(k), found.algorithm, work)
 
 
 def _next_threshold(supports: Array, threshold: int, k: int) -> int:
@@ -61,13 +64,15 @@ def _next_threshold(supports: Array, threshold: int, k: int) -> int:
 
 
 def _break_ties(
-    attempt: Callable[..., Answer], question: Question, support: int, above: PatternTree, k: int
+    attempt: Callable[..., Answer], question: Question, support: int, above: Store, k: int
 ) -> Answer:
     """Very many patterns share the k-th support. The shortest win, so find those first."""
     if question.keep != "all":  # a limit on the length would change which patterns are kept
         return attempt(min_count=support)
     for max_length in itertools.count(question.filter.min_length):
         found = attempt(min_count=support, max_length=max_length)
-        if len(above.results) + np.count_nonzero(found.tree.supports == support) >= k:
+        if len(above.results) + np.count_nonzero(found.store.supports == support) >= k:
             break
-    return found._replace(tree=PatternTree.of([above.as_rows(), found.tree.as_rows()]))
+    return found._replace(
+        store=PatternTree.of([above.as_rows(), found.store.keep_best(k).as_rows()])
+    )

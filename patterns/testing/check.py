@@ -2,7 +2,7 @@
 
 import random
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from patterns.core.database import SequenceDatabase
 from patterns.errors import listing
 from patterns.miners import registry
 from patterns.mining.mine import mine
-from patterns.testing.brute_force import Gaps, PlainSequence, frequent_patterns, kept
+from patterns.testing.brute_force import Gaps, PlainPattern, PlainSequence, frequent_patterns, kept
+from patterns.testing.brute_force_strings import frequent_strings
 
 
 def check_miner(miner: str | registry.Search, *, cases: int = 150, seed: int = 0) -> int:
@@ -29,17 +30,9 @@ def check_miner(miner: str | registry.Search, *, cases: int = 150, seed: int = 0
     )
     chance, n_compared = random.Random(seed), 0
     for case in range(cases):
-        sequences = _random_sequences(chance, size=2 + 4 * case // cases)
-        options = _random_options(chance, checked, sequences)
-        gaps = Gaps(**{name: options[name] for name in Constraints._fields if name in options})
-        taxonomy = options.get("taxonomy", ())
-        frequent = frequent_patterns(
-            sequences, options["min_support"], gaps, options.get("max_length", np.inf), taxonomy
+        events, times, options, expected = _CASES[checked.finds](
+            chance, checked, 2 + 4 * case // cases
         )
-        expected = kept(frequent, options.get("keep", "all"), len(sequences), gaps, taxonomy)
-
-        events = [[sorted(items) for _, items in sequence] for sequence in sequences]
-        times = [[time for time, _ in sequence] for sequence in sequences]
         call = f"mine(SequenceDatabase.from_lists({events}, {times}), **{options})"
         try:
             found = mine(SequenceDatabase.from_lists(events, times), **options)
@@ -55,6 +48,56 @@ def check_miner(miner: str | registry.Search, *, cases: int = 150, seed: int = 0
             raise AssertionError(f"{listing(faults, 3)} in {call}")
         n_compared += len(expected)
     return n_compared
+
+
+class _Case(NamedTuple):
+    events: list[Any]
+    times: list[list[int]] | None
+    options: dict[str, Any]
+    expected: dict[PlainPattern, int]
+
+
+def _subsequence_case(chance: random.Random, miner: registry.Miner, size: int) -> _Case:
+    sequences = _random_sequences(chance, size)
+    options = _random_options(chance, miner, sequences)
+    gaps = Gaps(**{name: options[name] for name in Constraints._fields if name in options})
+    taxonomy = options.get("taxonomy", ())
+    frequent = frequent_patterns(
+        sequences, options["min_support"], gaps, options.get("max_length", np.inf), taxonomy
+    )
+    return _Case(
+        [[sorted(items) for _, items in sequence] for sequence in sequences],
+        [[time for time, _ in sequence] for sequence in sequences],
+        options,
+        kept(frequent, options.get("keep", "all"), len(sequences), gaps, taxonomy),
+    )
+
+
+def _string_case(chance: random.Random, miner: registry.Miner, size: int) -> _Case:
+    letters = chance.choice(["AT", "ACG", "ACGT"])
+    strings = [
+        "".join(chance.choices(letters, k=chance.randint(0, 4 * size)))
+        for _ in range(chance.randint(2, size))
+    ]
+    offers: dict[str, Any] = {"count": "occurrences", "complement": True}
+    offers = {name: value for name, value in offers.items() if name in miner.options}
+    offers |= {
+        "max_length": chance.randint(1, 5),
+        "keep": chance.choice(["all", *sorted(miner.prunes_for)]),
+    }
+    options = {name: value for name, value in offers.items() if chance.random() < 0.5}
+    options.setdefault("count", "sequences")
+    min_count, undirected = chance.randint(1, 2), miner.finds == "undirected"
+    frequent = frequent_strings(strings, min_count, undirected=undirected, **options)
+    return _Case(
+        list(map(list, strings)),
+        None,
+        {"min_support": min_count, "algorithm": miner.name, **options},
+        {tuple((letter,) for letter in word): support for word, support in frequent.items()},
+    )
+
+
+_CASES = {"subsequences": _subsequence_case, "substrings": _string_case, "undirected": _string_case}
 
 
 def _random_sequences(chance: random.Random, size: int) -> list[PlainSequence]:

@@ -35,12 +35,12 @@ def test_a_tree_of_patterns_agrees_with_brute_force(kernel_mode, sequences, gaps
     found = pt.mine(db, 1, min_length=2, max_length=4)
     limits = Constraints.of(db.events.times, *map(gaps.get, Constraints._fields))
     batches = run_tasks(
-        [matching_task(db.events, len(db.alphabet), found._tree, limits)], threads=3
+        [matching_task(db.events, len(db.alphabet), found._store, limits)], threads=3
     )
     assert sorted(tuple(hit) for hits in batches for hit in hits.tolist()) == [
         (position, node)
         for position, sequence in enumerate(sequences)
-        for node, pattern in zip(found._tree.results.tolist(), found, strict=True)
+        for node, pattern in zip(found._store.results.tolist(), found, strict=True)
         if contains(sequence, pattern.elements, Gaps(**gaps))
     ]
 

@@ -116,7 +116,6 @@ def test_xes_traces_stay_apart_and_in_order_without_names_or_times():
         (xes(event("a"))[:-10], "line 3: not valid XML"),
         ('<!DOCTYPE log [<!ENTITY a "b">]><log/>', "entity"),
         ("<log>" + "<a>" * 1000, "nested"),
-        (">chr1\nACGT\n", "FASTA"),
         ("# only a comment\n", "no sequences"),
     ],
 )

@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import patterns as pt
-from patterns.miners.registry import BUILT_IN
 from patterns.testing import check_miner
 from patterns.testing.brute_force import Gaps, frequent_patterns
-from tests.helpers import TEXTBOOK, database_of, plain, plain_databases, spelled
+from tests.helpers import SUBSEQUENCE_MINERS, TEXTBOOK, database_of, plain, plain_databases, spelled
 
 parse = pt.SequenceDatabase.parse
 
 
-@pytest.fixture(params=BUILT_IN)
+@pytest.fixture(params=SUBSEQUENCE_MINERS)
 def algorithm(request):
     return request.param
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import patterns as pt
 from patterns.miners import gsp, search_task
-from patterns.miners.registry import BUILT_IN
 from patterns.mining import top_k
 from patterns.testing.brute_force import Gaps, frequent_patterns, kept
 from tests.helpers import (
+    SUBSEQUENCE_MINERS,
     TEXTBOOK,
     database_of,
     gap_options,
@@ -53,7 +53,7 @@ def filters(draw, sequences):
     return {name: draw(options[name]) for name in names}
 
 
-@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("algorithm", SUBSEQUENCE_MINERS)
 @given(plain_databases(), st.data())
 def test_all_options_together_agree_with_brute_force(
     kernel_mode, monkeypatch, algorithm, sequences, data
@@ -102,7 +102,7 @@ def test_methods_of_a_top_k_result_judge_among_all_patterns():
     assert spelled(pt.mine(db, 2, keep="closed").maximal()) == {"abc": 2}
 
 
-@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("algorithm", SUBSEQUENCE_MINERS)
 def test_textbook_counts(algorithm):
     counts = [len(pt.mine(parse(TEXTBOOK), 2, keep=keep, algorithm=algorithm)) for keep in KEEP]
     assert counts == [53, 17, 10, 23]

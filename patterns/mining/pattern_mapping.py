@@ -1,0 +1,144 @@
+"""Mined patterns as a mapping: looking them up, going through them, and showing them."""
+
+from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from patterns.core import views
+from patterns.core.arrays import split_groups
+from patterns.core.pattern import (
+    Pattern,
+    PatternLike,
+    as_pattern,
+    code_of,
+    element_offsets,
+    steps_of,
+)
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError, counted
+from patterns.mining.answer import Answer
+from patterns.mining.question import Question
+from patterns.mining.thresholds import positive
+
+if TYPE_CHECKING:
+    pass
+
+_PATTERNS_SHOWN = 10
+
+
+class PatternMapping(Mapping[Pattern, int]):
+    """The part of `PatternSet` that needs nothing but its own arrays."""
+
+    def __init__(self, question: Question, found: Answer) -> None:
+        self._question = question
+        self._store = found.store
+        self.db = question.db
+        self.alphabet = question.alphabet
+        self.count = question.count
+        self.total = question.total
+        self.min_count = question.min_count
+        self.algorithm = found.algorithm
+        self.work = dict(found.work)
+
+    def __len__(self) -> int:
+        return self._store.n_results
+
+    def __iter__(self) -> Iterator[Pattern]:
+        return self._patterns(self._store.results)
+
+    def __getitem__(self, pattern: PatternLike) -> int:
+        try:
+            steps = steps_of(as_pattern(pattern, self.alphabet), self.alphabet)
+        except PatternsError:
+            steps = None
+        node = None if steps is None else self._store.find(self._question.as_stored(steps))
+        if node is None or not self._store.supports[node]:
+            raise KeyError(pattern)
+        return int(self._store.supports[node])
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, PatternMapping) and self.alphabet == other.alphabet:
+            return self._store.equals(other._store)
+        return super().__eq__(other)
+
+    def items(self) -> ItemsView[Pattern, int]:
+        return _Items(self)
+
+    def values(self) -> ValuesView[int]:
+        return _Values(self)
+
+    @property
+    def supports(self) -> Array:
+        """The supports, in the order of the patterns."""
+        return self._store.supports[self._store.results].astype(np.int64, copy=False)
+
+    @property
+    def lengths(self) -> Array:
+        """The numbers of items, in the order of the patterns."""
+        return self._store.lengths_of(self._store.results)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the patterns take."""
+        return self._store.nbytes
+
+    def most_common(
+        self, n: int | None = None, *, min_length: int = 1
+    ) -> list[tuple[Pattern, int]]:
+        """The `n` patterns with the highest support; ties go to the shorter, then to item order.
+
+        >>> import patterns as pt
+        >>> pt.mine(pt.load_example("textbook"), 2).most_common(2, min_length=3)
+        [(<acb>, 3), (<acc>, 3)]
+        """
+        nodes = self._store.best(positive("n", n, len(self)), min_length)
+        return list(zip(self._patterns(nodes), self._store.supports[nodes].tolist(), strict=True))
+
+    def summary(self) -> str:
+        """One line on what was found, and how."""
+        kinds = {"all": "pattern", "generators": "generator"}
+        kind = kinds.get(self._question.keep, f"{self._question.keep} pattern")
+        return (
+            f"{counted(len(self), kind)} with support {self.min_count:,} or more in "
+            f"{counted(self.total, self._question.unit)}, by {self.algorithm}"
+        )
+
+    def __repr__(self) -> str:
+        rows = self._top_rows()
+        width = max((len(support) for support, _ in rows), default=0)
+        lines = (f"  {support:>{width}}  {text}".rstrip() for support, text in rows)
+        return "\n".join([f"PatternSet: {self.summary()}", *lines])
+
+    def _repr_html_(self) -> str:
+        return views.html_table(self.summary(), ("support", "pattern"), self._top_rows())
+
+    def _top_rows(self) -> list[tuple[str, str]]:
+        top = self.most_common(_PATTERNS_SHOWN)
+        rows = [(f"{support:,}", views.shortened(str(pattern))) for pattern, support in top]
+        return rows if len(rows) == len(self) else [*rows, ("...", "")]
+
+    def _patterns(self, nodes: Array) -> Iterator[Pattern]:
+        alphabet = self.alphabet
+        for chunk in self._store.in_chunks(nodes, 1 << 15):
+            steps, offsets = self._store.flatten(chunk)
+            starts = element_offsets(steps)
+            elements = split_groups(alphabet.decode(code_of(steps)), starts)
+            for pattern in split_groups(elements, np.searchsorted(starts, offsets)):
+                yield Pattern.of(pattern, alphabet)
+
+
+class _Items(ItemsView[Pattern, int]):
+    """Goes through the arrays, where the inherited view would look each pattern up."""
+
+    _mapping: Any
+
+    def __iter__(self) -> Iterator[tuple[Pattern, int]]:
+        return zip(self._mapping, self._mapping.values(), strict=True)
+
+
+class _Values(ValuesView[int]):
+    _mapping: Any
+
+    def __iter__(self) -> Iterator[int]:
+        return map(int, self._mapping.supports.data)

@@ -1,0 +1,69 @@
+"""Sequential patterns proper: elements in order, with anything between them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, cast
+
+from patterns.core.constraints import Constraints
+from patterns.core.database import SequenceDatabase
+from patterns.core.events import Events
+from patterns.core.generalisation import generalisations
+from patterns.core.pattern import Pattern
+from patterns.core.store import Store
+from patterns.core.taxonomy import Hierarchy, Taxonomy, add_relatives, with_ancestors
+from patterns.core.tree import PatternTree
+from patterns.engine.kernel import Array
+from patterns.engine.progress import Progress
+from patterns.mining.question import Question
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import csr_array
+
+
+class SubsequenceQuestion(Question):
+    @classmethod
+    def prepared(
+        cls, db: SequenceDatabase, taxonomy: Taxonomy | None, options: dict[str, Any]
+    ) -> tuple[Hierarchy, Events, dict[str, Any]]:
+        events, is_wildcard = db.events, db.alphabet.is_wildcard
+        if is_wildcard.any():
+            events = events.keep_items(~is_wildcard)
+        options = dict(option for option in options.items() if option != ("count", "sequences"))
+        return *with_ancestors(db.alphabet, events, taxonomy), options
+
+    @property
+    def highest_support(self) -> int:
+        return int(self.events.item_supports(len(self.alphabet)).max(initial=0))
+
+    @property
+    def narrowed_events(self) -> Events:
+        return self.filter.narrowed(self.events, self.keep, self.limits.win_size > 0)
+
+    def features(self, db: SequenceDatabase, store: Store) -> "csr_array":
+        hierarchy, events = with_ancestors(db.alphabet, db.events, self.taxonomy)
+        events = events.recode(self.alphabet.codes_of(hierarchy.alphabet))
+        return self._matrix(events, store, Constraints.of(db.events.times, *self.durations))
+
+    def occurrences(self, db: SequenceDatabase, pattern: Pattern) -> "pd.DataFrame":
+        limits = dict(zip(Constraints._fields, self.durations, strict=True))
+        return db.occurrences(pattern, taxonomy=self.taxonomy, **limits)
+
+    def generalisations(self, store: Store) -> Iterator[tuple[Array, Array]]:
+        from patterns.analysis.graph import nearest_containments
+
+        has_max_gap = self.limits.has_max_gap
+        if self.wants_all:  # every node but the root is a result
+            tree = cast(PatternTree, store)
+            for specific, general in generalisations(tree, self.hierarchy.parents, has_max_gap):
+                yield general[general > 0] - 1, specific[general > 0] - 1
+        else:
+            events = add_relatives(store.as_events(), self.hierarchy.ancestors)
+            limits = Constraints(max_gap=1) if has_max_gap else Constraints()
+            yield nearest_containments(self._matrix(events, store, limits))
+
+    def _matrix(self, events: Events, store: Store, limits: Constraints) -> "csr_array":
+        from patterns.analysis.features import feature_matrix
+
+        tree = cast(PatternTree, store)
+        with Progress("matching", self.progress) as bar:
+            return feature_matrix(events, len(self.alphabet), tree, limits, self.threads, bar)
