@@ -7,6 +7,9 @@
 
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import Pattern
+from patterns.dna.discovery import motifs
+from patterns.dna.motif import Motif
+from patterns.dna.motif_set import MotifSet, read_motifs
 from patterns.errors import PatternsError, PatternsWarning
 from patterns.formats.databases import load_example, read, write
 from patterns.formats.files import examples
@@ -20,6 +23,8 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Job",
+    "Motif",
+    "MotifSet",
     "Pattern",
     "PatternSet",
     "PatternsError",
@@ -31,6 +36,8 @@ __all__ = [
     "load_example",
     "mine",
     "miner",
+    "motifs",
     "read",
+    "read_motifs",
     "write",
 ]

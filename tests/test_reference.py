@@ -47,6 +47,15 @@ def test_canonical_kmers_of_a_genome(reference, k, distinct):
     assert (from_suffixes.lengths == k).sum() == (found.supports >= 3).sum()
 
 
+def test_motifs_of_binding_peaks_and_splice_sites(reference):
+    folder = reference / "data/dna"
+    for name in ("CTCF", "ELK1", "MYC", "REST"):
+        [first] = pt.motifs(folder / f"chipseq/{name}.fa", n=1).named(folder / "chipseq/known.meme")
+        assert (first.match.split()[0], first.p_value < 1e-20) == (name, True)
+    [donor] = pt.motifs(folder / "splice_EI.fa", folder / "splice_N.fa", n=1)
+    assert "AGGTRAG" in donor.consensus
+
+
 def expected_row(reference, row):
     folder = reference / "data/sequences"
     expected = list(

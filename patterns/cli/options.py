@@ -14,7 +14,7 @@ import typer
 
 Command = Callable[..., None]
 
-_SHORT_FLAGS = {"min_support": "-s", "algorithm": "-a", "n_jobs": "-j", "top_k": "-k"}
+_SHORT_FLAGS = {"min_support": "-s", "algorithm": "-a", "n_jobs": "-j", "top_k": "-k", "n": "-n"}
 _flags: dict[str, str] = {}
 
 
@@ -54,7 +54,7 @@ def _options_of(function: Callable[..., Any], title: str) -> Iterator[inspect.Pa
     )
     helps = {name: " ".join(text.split()) for name, text in described}
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
-        if parameter.kind is parameter.VAR_KEYWORD:
+        if parameter.kind is parameter.VAR_KEYWORD or parameter.default is parameter.empty:
             continue
         kind = _shell_type(parameter.annotation)
         flag = _flags[parameter.name] = f"--{parameter.name.replace('_', '-')}"
@@ -76,7 +76,7 @@ def _shell_type(annotation: Any) -> Any:
         typing.get_origin(kind) or kind for kind in typing.get_args(annotation) or [annotation]
     }
     kinds.discard(type(None))
-    if kinds in ({int}, {bool}):
+    if kinds in ({int}, {float}, {bool}):
         return kinds.pop()
     return list[str] if kinds & {list, Sequence} else str
 

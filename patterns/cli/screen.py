@@ -7,30 +7,44 @@ from patterns.core import notation, views
 from patterns.formats import files
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def show_patterns(found: pt.PatternSet, count: int) -> None:
+    print(found.summary())
+    rows = [
+        [f"{support:,}", views.percentage(support, found.total), str(pattern)]
+        for pattern, support in found.most_common(count)
+    ]
+    _show_rows({"support": True, "share": True, "pattern": False}, rows, len(found))
+
+
+def show_table(table: "pd.DataFrame", count: int) -> None:
+    rows = [list(map(_spelled, row)) for row in table.head(count).itertuples(index=False)]
+    header = {str(name): column.dtype.kind in "iuf" for name, column in table.items()}
+    _show_rows(header, rows, len(table))
+
+
+def _show_rows(header: dict[str, bool], rows: list[list[str]], total: int) -> None:
+    """`header` says of each column whether it has numbers."""
     from rich import box, console, table
 
     shown = table.Table(box=box.SIMPLE_HEAD, show_edge=False)
-    shown.add_column("support", justify="right", no_wrap=True)
-    shown.add_column("share", justify="right", no_wrap=True)
-    shown.add_column("pattern", overflow="fold")
-    for pattern, support in found.most_common(count):
-        shown.add_row(
-            f"{support:,}",
-            views.percentage(support, found.total),
-            views.shortened(str(pattern), 300),
+    for name, has_numbers in header.items():
+        shown.add_column(
+            views.printable(name), justify="right" if has_numbers else "left", overflow="fold"
         )
+    for row in rows:
+        shown.add_row(*(views.shortened(views.printable(cell), 300) for cell in row))
     screen = console.Console(markup=False, emoji=False, highlight=False)
-    screen.print(found.summary())
-    if found:
+    if rows:
         screen.print(shown)
-    if len(found) > count:
-        screen.print(f"... and {len(found) - count:,} more; -o FILE writes them all")
+    if total > len(rows):
+        screen.print(f"... and {total - len(rows):,} more; -o FILE writes them all")
 
 
 def show_database(db: pt.SequenceDatabase) -> None:
@@ -45,7 +59,9 @@ def _spelled(value: Any) -> str:
         return ", ".join(f"{notation.quote(key)} {number:,}" for key, number in value.items())
     if isinstance(value, list):
         return ", ".join(map(notation.quote, value))
-    return value if isinstance(value, str) else f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def check_picture_name(name: str) -> None:
@@ -53,7 +69,7 @@ def check_picture_name(name: str) -> None:
         raise pt.PatternsError(f"{name}: a picture's name ends with {', '.join(_PICTURE_SUFFIXES)}")
 
 
-def save_picture(axes: "Axes", name: str) -> None:
-    figure: Any = axes.figure
+def save_picture(picture: "Axes | Figure", name: str) -> None:
+    figure: Any = picture.figure
     with files.output(name) as stream:
         figure.savefig(stream, format=files.suffix_of(name)[1:], dpi=150)

@@ -9,6 +9,7 @@ import numpy as np
 from patterns.core import nested, notation, views
 from patterns.core.alphabet import Alphabet, Item, item_order
 from patterns.core.arrays import renumber, split_groups
+from patterns.core.concatenation import concatenated
 from patterns.core.constraints import Constraints
 from patterns.core.events import Events
 from patterns.core.labels import Labels, positions_of
@@ -140,6 +141,18 @@ class SequenceDatabase:
             decimal=decimal,
         )
         return cls(*read_table(frame, options, lambda row: f"row {frame.index[row]}"))
+
+    @classmethod
+    def concat(cls, groups: Mapping[Any, "SequenceDatabase"]) -> Self:
+        """The sequences of several databases, numbered anew, with the attribute `group`.
+
+        >>> parse = SequenceDatabase.parse
+        >>> SequenceDatabase.concat({"x": parse("ab"), "y": parse("c(ab)")}).attributes.group.tolist()
+        ['x', 'y']
+        """
+        names = [name for name, db in groups.items() for _ in range(len(db))]
+        parts = [(db.alphabet, db.events) for db in groups.values()]
+        return cls(*concatenated(parts), attributes={"group": names})
 
     @property
     def ids(self) -> list[Item]:

@@ -98,6 +98,17 @@ def as_html(db: "SequenceDatabase") -> str:
     return html_table(_headline(db), ("id", "sequence"), _first_rows(db))
 
 
+def text_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    lines = ("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in (header, *rows))
+    return "\n".join([title, *filter(None, lines)])
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return text if text.isprintable() else ascii(text)
+
+
 def html_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def line(tag: str, cells: Sequence[object]) -> str:
         opening = f'<{tag} style="text-align: left">'

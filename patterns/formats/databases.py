@@ -105,6 +105,10 @@ def read(
     return db
 
 
+def as_database(source: SequenceDatabase | File) -> SequenceDatabase:
+    return source if isinstance(source, SequenceDatabase) else read(source)
+
+
 def write(db: SequenceDatabase, file: File, *, format: str | None = None) -> None:
     """Write a database, whole or not at all. A name that ends with .gz is gzipped.
 

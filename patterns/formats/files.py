@@ -21,6 +21,7 @@ from patterns.errors import PatternsError, unknown
 File: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 EXAMPLE_PREFIX = "example:"
+_EXAMPLE_SUFFIXES = (".csv", ".seq", ".fa", ".jaspar")
 MAX_BYTES = 4 << 30
 HEAD_BYTES = 1 << 16
 LINE_END = re.compile(rb"\r\n|\r|\n")
@@ -138,7 +139,9 @@ def examples() -> dict[str, Path]:
     folder = (
         package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
     )
-    return {path.stem: path for path in sorted(folder.iterdir()) if path.suffix in (".csv", ".seq")}
+    return {
+        path.stem: path for path in sorted(folder.iterdir()) if path.suffix in _EXAMPLE_SUFFIXES
+    }
 
 
 def _example(file: object) -> Path | None:

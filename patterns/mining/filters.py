@@ -87,7 +87,7 @@ class Filter:
 
         def has_any(is_named: Array) -> Array:
             totals = offsets_of(is_named)
-            return totals[ends] > totals[starts]
+            return np.asarray(totals[ends] > totals[starts])
 
         for symbol in np.flatnonzero(contains):
             passes &= has_any(spans.symbols == symbol)

@@ -1,6 +1,6 @@
 """Mined patterns as a mapping: looking them up, going through them, and showing them."""
 
-from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,6 +82,15 @@ class PatternMapping(Mapping[Pattern, int]):
     def nbytes(self) -> int:
         """The memory that the patterns take."""
         return self._store.nbytes
+
+    def at(self, positions: Iterable[int]) -> Iterator[Pattern]:
+        """The patterns at these positions, such as some columns of `features`.
+
+        >>> import patterns as pt
+        >>> list(pt.mine(pt.load_example("textbook"), 4).at([4, 0]))
+        [<ac>, <a>]
+        """
+        return self._patterns(self._store.results[np.fromiter(positions, int)])
 
     def most_common(
         self, n: int | None = None, *, min_length: int = 1

@@ -14,6 +14,7 @@ from patterns.core.pattern import (
 )
 from patterns.core.store import Store
 from patterns.core.tree import PatternTree
+from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
 from patterns.formats.files import File
 from patterns.mining.answer import Answer, answer, condense
@@ -86,6 +87,16 @@ class PatternSet(PatternMapping):
         """
         return self._question.features(self.db if db is None else db, self._store)
 
+    def count_sequences(self, db: SequenceDatabase) -> Array:
+        """For each pattern, the number of sequences of another database that contain it.
+
+        >>> import patterns as pt
+        >>> found = pt.mine(pt.load_example("textbook"), 4)
+        >>> found.count_sequences(pt.SequenceDatabase.parse(["ab", "cxa"])).tolist()
+        [2, 1, 1, 1, 0]
+        """
+        return self._question.count_sequences(db, self._store)
+
     def occurrences(
         self, pattern: PatternLike, db: SequenceDatabase | None = None
     ) -> "pd.DataFrame":
@@ -132,8 +143,7 @@ class PatternSet(PatternMapping):
         from patterns.analysis.contrast import contrast_table, split_into_groups
 
         parts = split_into_groups(self.db, groups)
-        count = self._question.count_sequences
-        supports = {name: count(part, self._store) for name, part in parts.items()}
+        supports = {name: self.count_sequences(part) for name, part in parts.items()}
         sizes = np.array(list(map(len, parts.values())))
         return contrast_table(self.to_frame()["pattern"], supports, sizes, test, correction)
 

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from scipy import stats
 
 import patterns as pt
 from patterns.analysis.significance import chi_squared, corrected, fisher_exact
+from tests.helpers import run_command
 
 DB = pt.SequenceDatabase.from_strings(
     ["axb"] * 8 + ["ba"] * 7 + ["ab"] * 5,
@@ -80,3 +83,41 @@ def test_fisher_allows_for_choosing_among_several_groups():
 def test_refusals(groups, message):
     with pytest.raises(pt.PatternsError, match=message):
         pt.mine(DB, 2).contrast(groups)
+
+
+def test_databases_join_with_their_items_and_times():
+    first = pt.SequenceDatabase.from_lists([["b", ["b", "c"]]], [[1, 2]])
+    second = pt.SequenceDatabase.from_lists([["a"], []], [[0.5], []])
+    both = pt.SequenceDatabase.concat({"x": first, "y": second})
+    assert list(both) == [*first, *second]
+    assert (both.events.times.texts(), both.attributes.group.tolist()) == (
+        ["1", "2", "0.5"],
+        ["x", "y", "y"],
+    )
+    with pytest.raises(pt.PatternsError, match="one kind of times"):
+        pt.SequenceDatabase.concat({"x": first, "y": DB})
+
+
+def test_the_command_on_two_files(tmp_path):
+    for name, letters in [("x.fa", "AAC"), ("y.fa", "GGA")]:
+        (tmp_path / name).write_text(f">s\n{letters}\n" * 600)
+    done = run_command(
+        "contrast",
+        "x.fa",
+        "--against",
+        "y.fa",
+        "-s",
+        2,
+        "-a",
+        "substrings",
+        "--min-length",
+        3,
+        "--to",
+        "json",
+        cwd=tmp_path,
+    )
+    table = pd.read_json(io.StringIO(done.stdout))
+    assert table[["pattern", "enriched in", "support in x.fa"]].values.tolist() == [
+        ["AAC", "x.fa", 600],
+        ["GGA", "y.fa", 0],
+    ]

@@ -1,65 +1,36 @@
-"""The subcommands."""
+"""The subcommands that mine patterns."""
 
 import contextlib
 import json
-import sys
 from typing import Annotated, Any
 
 import typer
 
 import patterns as pt
 from patterns.cli import screen
+from patterns.cli.app import (
+    Input,
+    OutputFormat,
+    Show,
+    TableOutput,
+    app,
+    check_outputs,
+    check_table_name,
+    deliver,
+    examples,
+    is_for_a_person,
+)
 from patterns.cli.options import with_options_of
 from patterns.engine.progress import notify
-from patterns.errors import counted
-from patterns.formats import catalog, files
-
-app = typer.Typer(
-    help="Find frequent sequential patterns. Try: patterns mine example:textbook --min-support 2",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-Input = Annotated[
-    str,
-    typer.Argument(
-        help="A data file, - for standard input, or one of "
-        + ", ".join(f"example:{name}" for name in pt.examples() if not name.endswith("-taxonomy")),
-        show_default=False,
-    ),
-]
-OutputFormat = Annotated[
-    str | None, typer.Option("--to", help="The format to write; by default, the name decides.")
-]
-
-
-def _examples(*lines: str) -> str:
-    return "\n\n".join(["Examples:", *(f"patterns {line}" for line in lines)])
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(pt.__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _common(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
 
 
 @app.command(
-    epilog=_examples(
+    epilog=examples(
         "mine example:textbook --min-support 2",
         "mine example:purchases -s 10% --min-length 2 --plot top.png",
         "mine example:purchases --top-k 10 --keep closed --max-gap 30D --graph graph.png",
         "mine example:books -s 2 -a gsp --win-size 7 --taxonomy example:books-taxonomy",
+        "mine example:peaks -k 10 -a undirected --complement --min-length 8",
         "mine orders.csv -s 0.01 --id customer --time date --item product --time-unit D -o out.csv",
     )
 )
@@ -88,21 +59,16 @@ def mine(
     option: Annotated[
         list[str] | None, typer.Option(help="NAME=VALUE, for a plug-in miner. May be repeated.")
     ] = None,
-    show: Annotated[int, typer.Option(min=1, help="How many patterns to show or draw.")] = 20,
+    show: Show = 20,
 ) -> None:
     """Find the frequent patterns. A terminal shows the top ones; a pipe gets all, as CSV."""
     from patterns.formats.results import result_format
 
-    is_shown = output is None and to is None and sys.stdout.isatty()
-    # Mistakes in the names should not cost a long run.
     result_format(output or "-", to)
-    for target in filter(None, (output, plot, graph)):
-        files.check_writable(target, file)
-    for picture in filter(None, (plot, graph)):
-        screen.check_picture_name(picture)
+    check_outputs(file, output, pictures=[plot, graph])
 
     found = pt.mine(pt.read(file, **reading), **_named_values(option or []) | mining)
-    if is_shown:
+    if is_for_a_person(output, to):
         screen.show_patterns(found, show)
     else:
         found.write(output or "-", format=to)
@@ -132,38 +98,35 @@ def miners() -> None:
             print(f"{'':<12} Honours {', '.join(sorted(miner.options))}.")
 
 
-@app.command(epilog=_examples("info example:purchases", "info log.xes.gz --json"))
-@with_options_of(pt.read, "reading", "Reading")
-def info(
-    file: Input,
-    reading: dict[str, Any],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-) -> None:
-    """Show how a file is read: its size, shape, commonest items and first sequences."""
-    db = pt.read(file, **reading)
-    if as_json:
-        print(json.dumps(db.describe(), indent=2))
-    else:
-        screen.show_database(db)
-
-
 @app.command(
-    epilog=_examples(
-        "convert example:purchases purchases.spmf",
-        "convert log.xes log.parquet --time-unit D",
-        "convert example:textbook - --to jsonl",
+    epilog=examples(
+        "contrast example:purchases --groups city -s 10%",
+        "contrast bound.fa --against unbound.fa -s 5% -a undirected --complement -o kmers.csv",
     )
 )
 @with_options_of(pt.read, "reading", "Reading")
-def convert(
+@with_options_of(pt.mine, "mining", "Mining")
+@with_options_of(pt.PatternSet.contrast, "testing", "Testing")
+def contrast(
     file: Input,
-    output: Annotated[str, typer.Argument(help="The file to write, or - for standard output.")],
     reading: dict[str, Any],
+    mining: dict[str, Any],
+    testing: dict[str, Any],
+    groups: Annotated[str | None, typer.Option(help="The attribute that has the groups.")] = None,
+    against: Annotated[str | None, typer.Option(help="A file that has the other group.")] = None,
+    output: TableOutput = None,
     to: OutputFormat = None,
+    show: Show = 20,
 ) -> None:
-    """Write the sequences in another format."""
-    catalog.format_to_write(output, to)
-    files.check_writable(output, file)
+    """Mine all the sequences together, and test which patterns set their groups apart."""
+    if (groups is None) == (against is None):
+        raise pt.PatternsError("give either --groups or --against")
+    check_table_name(output, to)
+    for input in filter(None, (file, against)):
+        check_outputs(input, output)
     db = pt.read(file, **reading)
-    pt.write(db, output, format=to)
-    notify(f"wrote {counted(len(db), 'sequence')}")
+    if against is not None:
+        db = pt.SequenceDatabase.concat({file: db, against: pt.read(against, **reading)})
+    found = pt.mine(db, **mining)
+    notify(found.summary())
+    deliver(found.contrast(groups or "group", **testing), output, to, show)

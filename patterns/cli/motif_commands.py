@@ -1,0 +1,113 @@
+"""The subcommands for motifs."""
+
+from typing import Annotated, Any
+
+import typer
+
+import patterns as pt
+from patterns.cli import screen
+from patterns.cli.app import (
+    Input,
+    OutputFormat,
+    Show,
+    app,
+    check_outputs,
+    check_table_name,
+    examples,
+    is_for_a_person,
+)
+from patterns.cli.options import with_options_of
+from patterns.dna.matrix_files import matrix_format
+from patterns.engine.progress import notify
+
+Picture = Annotated[
+    str | None, typer.Option(help="Draw the logos and the sites' places in a .png, .svg or .pdf.")
+]
+Molecule = Annotated[
+    str | None, typer.Option(help="dna, rna or protein. By default the letters decide.")
+]
+
+
+@app.command(
+    epilog=examples(
+        "motifs example:peaks --known example:known-motifs --plot logos.png",
+        "motifs peaks.fa --control other.fa -n 5 -o motifs.meme --sites sites.bed",
+    )
+)
+@with_options_of(pt.motifs, "searching", "Searching")
+def motifs(
+    file: Input,
+    searching: dict[str, Any],
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", help="Write a .meme or .jaspar file.")
+    ] = None,
+    to: OutputFormat = None,
+    sites: Annotated[
+        str | None, typer.Option(help="Write the sites to a .bed file, or a table such as .csv.")
+    ] = None,
+    plot: Picture = None,
+    known: Annotated[
+        str | None, typer.Option(help="A MEME or JASPAR file, to name the motifs by.")
+    ] = None,
+    molecule: Molecule = None,
+) -> None:
+    """Find motifs in DNA, RNA or protein. A pipe gets their matrices, in MEME's format."""
+    matrix_format(output or "-", to)
+    if sites is not None:
+        _check_sites_name(sites, None)
+    for input in filter(None, (file, searching["control"], known)):
+        check_outputs(input, output, sites, pictures=[plot])
+    names = None if known is None else pt.read_motifs(known)
+    if searching["control"] is not None:
+        searching["control"] = pt.read(searching["control"], molecule=molecule)
+    found = pt.motifs(pt.read(file, molecule=molecule), **searching)
+    found = found if names is None else found.named(names)
+    shown = repr(found).removeprefix("MotifSet: ")
+    if is_for_a_person(output, to):
+        print(shown)
+    else:
+        found.write(output or "-", format=to)
+        notify(shown)
+    if sites is not None:
+        found.write_sites(sites)
+    if plot is not None and found:
+        screen.save_picture(found.plot(), plot)
+
+
+@app.command(
+    epilog=examples("scan example:known-motifs example:peaks --p-value 0.001 -o sites.bed")
+)
+def scan(
+    matrices: Annotated[str, typer.Argument(help="A MEME or JASPAR file.", show_default=False)],
+    file: Input,
+    p_value: Annotated[
+        float | None,
+        typer.Option(help="The most that a site's p may be; by default, 0.0001."),
+    ] = None,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", help="Write a .bed file, or a table such as .csv."),
+    ] = None,
+    to: OutputFormat = None,
+    plot: Picture = None,
+    molecule: Molecule = None,
+    show: Show = 20,
+) -> None:
+    """Find the sites of known motifs in sequences."""
+    _check_sites_name(output or "-", to)
+    for input in (file, matrices):
+        check_outputs(input, output, pictures=[plot])
+    known, db = pt.read_motifs(matrices), pt.read(file, molecule=molecule)
+    if is_for_a_person(output, to):
+        screen.show_table(known.sites(db, p_value), show)
+    else:
+        known.write_sites(output or "-", db, p_value, format=to)
+    if plot is not None:
+        screen.save_picture(known.plot(db, p_value), plot)
+
+
+def _check_sites_name(name: str, to: str | None) -> None:
+    from patterns.dna.bed import is_bed
+
+    if not is_bed(name, to):
+        check_table_name(name, to)

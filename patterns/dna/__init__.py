@@ -1,0 +1,1 @@
+"""Motifs in DNA, RNA and protein: discovery, scanning and matrix files."""
