@@ -29,6 +29,7 @@ class Case:
     ours: Mapping[str, Callable[[], Any]]
     figures_of: Callable[[Any], Figures]
     peers: Mapping[str, Callable[[float], Run]] = field(default_factory=dict)  # take a time limit
+    clock: Callable[[], float] = time.perf_counter
 
 
 Suite = Callable[[Path], Iterable[Case]]
@@ -48,7 +49,9 @@ def run_suite(name: str, data: Path, only: str, patience: float) -> None:
             ratios = {label: [] for label in case.ours}
             _print_row(["Case", *case.ours, "Peers", "Ratio"])
             _print_row(["---", *["---:"] * len(case.ours), "---", "---:"])
-        ours = {label: warm_run(call, case.figures_of) for label, call in case.ours.items()}
+        ours = {
+            label: warm_run(call, case.figures_of, case.clock) for label, call in case.ours.items()
+        }
         first = next(iter(ours.values()))
         best, peers = _race(case, first.figures, patience)
         for label, run in ours.items() if best < math.inf else ():
@@ -62,14 +65,18 @@ def run_suite(name: str, data: Path, only: str, patience: float) -> None:
             print(f"- {label}: {mean:.1f}x as a geometric mean, and at least {min(values):.1f}x")
 
 
-def warm_run(call: Callable[[], Any], figures_of: Callable[[Any], Figures]) -> Run:
+def warm_run(
+    call: Callable[[], Any],
+    figures_of: Callable[[Any], Figures],
+    clock: Callable[[], float] = time.perf_counter,
+) -> Run:
     """The median of up to five runs, after those that compile."""
     figures = figures_of(call())
     seconds: list[float] = []
     while len(seconds) < 6 and sum(seconds[1:]) < 5:
-        started = time.perf_counter()
+        started = clock()
         call()
-        seconds.append(time.perf_counter() - started)
+        seconds.append(clock() - started)
     return Run(statistics.median(seconds[1:]), figures)
 
 

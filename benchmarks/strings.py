@@ -1,9 +1,11 @@
 """Substrings of a genome, and motifs in binding peaks."""
 
+import csv
 import functools
 import gzip
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -81,3 +83,14 @@ def repeats(data: Path) -> Iterator[Case]:
         db = pt.SequenceDatabase.from_strings(text)
         ours = {name: functools.partial(pt.mine, db, 2, **o) for name, o in directions.items()}
         yield Case(title, ours, lambda _: {})
+
+
+@suite
+def motifs(data: Path) -> Iterator[Case]:
+    """CPU time for three motifs, against the recorded CPU time of STREME."""
+    folder = data / "dna/chipseq"
+    for row in csv.DictReader((folder / "streme.tsv").read_text().splitlines(), delimiter="\t"):
+        ours = {"motifs": functools.partial(pt.motifs, folder / f"{row['set']}.fa")}
+        recorded = Run(float(row["cpu_seconds"]), {})
+        peers = {"STREME": lambda _, recorded=recorded: recorded}
+        yield Case(row["set"], ours, lambda _: {}, peers, time.process_time)

@@ -147,7 +147,8 @@ class SequenceDatabase:
         """The sequences of several databases, numbered anew, with the attribute `group`.
 
         >>> parse = SequenceDatabase.parse
-        >>> SequenceDatabase.concat({"x": parse("ab"), "y": parse("c(ab)")}).attributes.group.tolist()
+        >>> db = SequenceDatabase.concat({"x": parse("ab"), "y": parse("c(ab)")})
+        >>> db.attributes.group.tolist()
         ['x', 'y']
         """
         names = [name for name, db in groups.items() for _ in range(len(db))]

@@ -34,9 +34,7 @@ def write_bed(sites: pd.DataFrame, db: SequenceDatabase, file: File) -> None:
 
 def _region_of(id: str, length: int) -> tuple[str, int, bool]:
     """The length shows whether a region's start counts from 0 or from 1."""
-    if (region := _REGION.fullmatch(id)) and int(region[3]) - int(region[2]) in (
-        length,
-        length - 1,
-    ):
+    region = _REGION.fullmatch(id)
+    if region and int(region[3]) - int(region[2]) in (length, length - 1):
         return region[1], max(0, int(region[3]) - length), region[4] == "-"
     return id, 0, False

@@ -7,11 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import numpy as np
 
 from patterns.core.database import SequenceDatabase
-from patterns.core.pattern import (
-    Pattern,
-    PatternLike,
-    as_pattern,
-)
+from patterns.core.pattern import Pattern, PatternLike, as_pattern
 from patterns.core.store import Store
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
@@ -126,7 +122,8 @@ class PatternSet(PatternMapping):
 
         >>> import patterns as pt
         >>> db = pt.SequenceDatabase.parse(6 * ["ab"] + 6 * ["ba"])
-        >>> pt.mine(db, 2, min_length=2).contrast(6 * ["x"] + 6 * ["y"]).round(4)
+        >>> table = pt.mine(db, 2, min_length=2).contrast(6 * ["x"] + 6 * ["y"])
+        >>> print(table.round(4).to_string())
           pattern  support in x  support in y enriched in  odds ratio       p  adjusted p
         0      ab             6             0           x       169.0  0.0022      0.0043
         1      ba             0             6           y       169.0  0.0022      0.0043
