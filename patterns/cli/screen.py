@@ -33,11 +33,11 @@ def _show_rows(header: dict[str, bool], rows: list[list[str]], total: int) -> No
     """`header` says of each column whether it has numbers."""
     from rich import box, console, table
 
-    shown = table.Table(box=box.SIMPLE_HEAD, show_edge=False)
+    shown = table.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     for name, has_numbers in header.items():
-        shown.add_column(
-            views.printable(name), justify="right" if has_numbers else "left", overflow="fold"
-        )
+        # A line for each word keeps the columns of numbers narrow, and leaves room for the text.
+        title = views.printable(name).replace(" ", "\n")
+        shown.add_column(title, justify="right" if has_numbers else "left", overflow="fold")
     for row in rows:
         shown.add_row(*(views.shortened(views.printable(cell), 300) for cell in row))
     screen = console.Console(markup=False, emoji=False, highlight=False)

@@ -1,6 +1,7 @@
 """Items, their order, and their integer codes."""
 
 import numbers
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -93,6 +94,15 @@ class Alphabet(tuple[Item, ...]):
     def _codes(self) -> dict[str, int]:
         codes = {str(item): code for code, item in enumerate(self)}
         return codes | {item.swapcase(): codes[item] for item in codes if self.molecule}
+
+
+def look_alikes(items: Iterable[Item]) -> list[list[str]]:
+    """Groups of words that differ only in letter case, or in how their letters are encoded."""
+    groups: dict[str, list[str]] = {}
+    for item in items:
+        if isinstance(item, str) and len(item) > 1:
+            groups.setdefault(unicodedata.normalize("NFKC", item).casefold(), []).append(item)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def are_letters(items: Sequence[Item]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from patterns.core.alphabet import Alphabet, Item, encode
+from patterns.core.alphabet import Alphabet, Item, encode, look_alikes
 from patterns.core.arrays import renumber
 from patterns.core.columns import Roles, find_column, find_roles, suggests_time
 from patterns.core.dates import BadTimeError
@@ -17,7 +17,7 @@ from patterns.core.read_options import ColumnName, ReadOptions
 from patterns.core.time_parsing import parse_times
 from patterns.core.times import Times
 from patterns.engine.kernel import Array
-from patterns.errors import PatternsError, counted, warn
+from patterns.errors import PatternsError, counted, listing, warn
 
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])(\d\d?|[A-Za-z]{3})\2\d{4}|\d+:\d\d")
 _PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"
@@ -63,6 +63,8 @@ def read_table(
     id_list, id_codes = encode(ids.values.tolist())
     alphabet, item_codes = encode(items.values.tolist())
     sequences = id_codes[ids.positions]
+    if alike := look_alikes(alphabet):
+        warn(f"items such as {listing(alike[0])} differ only in case or encoding, and stay apart")
 
     attributes = _attributes(frame, roles, options.attributes, rows, sequences, from_text)
     if roles.time:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from patterns.core.alphabet import Alphabet, Item, as_item, encode
+from patterns.core.alphabet import Alphabet, Item, as_item, encode, look_alikes
 from patterns.core.arrays import gather_groups, group_numbers, offsets_of
 from patterns.core.events import Events
 from patterns.core.pattern import is_collection, is_item
@@ -90,7 +90,25 @@ class Taxonomy:
                 + ("; is it upside down? Edges go from parent to child" if known else "")
                 + f". Its children are {listing(children, 3)}; the items are {listing(alphabet, 3)}"
             )
+        taxonomy._refuse_second_spellings(alphabet)
         return taxonomy
+
+    def _refuse_second_spellings(self, alphabet: Alphabet) -> None:
+        """They would split a category's support. `Tea` as the parent of `tea` is no such case."""
+        categories = [node for node in self._graph if self._graph.out_degree(node)]
+        leaves = set(self._graph).difference(categories)
+        orphans = set(map(str, alphabet)).difference(self._graph)
+        unused = leaves.difference(map(str, alphabet))
+        groups = look_alikes(categories) + [
+            group
+            for group in look_alikes(sorted(orphans | unused))
+            if orphans.intersection(group) and unused.intersection(group)
+        ]
+        if groups:
+            raise PatternsError(
+                f"{listing(groups[0])} differ only in case or encoding; spell them alike in the "
+                "taxonomy and the data"
+            )
 
     def over(self, alphabet: Alphabet) -> Hierarchy:
         import networkx as nx

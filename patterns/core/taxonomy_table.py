@@ -43,9 +43,9 @@ def edges_of_table(frame: pd.DataFrame, alphabet: Alphabet) -> list[tuple[Any, A
 def _edges_of_levels(table: pd.DataFrame, item: Any) -> list[tuple[Any, Any]]:
     table = table.dropna(subset=item).dropna(axis="columns", how="all")
     others = [name for name in table if name != item]
-    levels = [name for name in others if _is_level(table[name], table[item])] or others[
-        : len(others) == 1
-    ]
+    levels = [name for name in others if _is_level(table[name], table[item])]
+    if len(others) == 1:
+        levels = others
     if skipped := [name for name in others if name not in levels]:
         warn(f"the taxonomy's columns {listing(skipped)} do not group items, and were left out")
     for name in levels:  # aisle 3 is not product 3

@@ -20,8 +20,8 @@ from patterns.formats.files import Source, line_at
 
 _NEWLINE, _RETURN, _SPACE, _MINUS, _ZERO, _NINE, _LESS, _HASH, _PERCENT, _AT = b"\n\r -09<#%@"
 _FINISHED, _NO_END, _BAD_NUMBER = range(3)
-_ITEM_NAME = re.compile(r"^[ \t]*@ITEM=(\d{1,18})=(.*\S)", re.MULTILINE)
-_TIME_FORMAT = re.compile(r"^@TIME_FORMAT=(\w+)", re.MULTILINE)
+_ITEM_NAME = re.compile(r"(?:^|[\r\n])[ \t]*@ITEM=(\d{1,18})=([^\r\n]*\S)")
+_TIME_FORMAT = re.compile(r"(?:^|[\r\n])[ \t]*@TIME_FORMAT=(\w+)")
 
 
 class _Scan(NamedTuple):

@@ -185,3 +185,9 @@ def test_showing_is_short_and_safe():
     assert "<b>" not in db._repr_html_()
     assert "<i>" not in db._repr_html_()
     assert "&lt;b&gt;" in db._repr_html_()
+
+
+def test_items_that_look_alike_are_pointed_out():
+    frame = pd.DataFrame({"id": [1, 1, 2], "item": ["Milk", "tea", "milk"]})
+    with pytest.warns(pt.PatternsWarning, match="'Milk', 'milk' differ only in case"):
+        assert len(pt.SequenceDatabase.from_frame(frame).alphabet) == 3

@@ -77,6 +77,10 @@ def test_a_group_that_recurs_does_not_leak_between_its_parents(file):
     assert (found["Food"], found["Toys"], found["Other"]) == (3, 2, 3)
 
 
+def test_a_category_may_be_named_after_its_item():
+    assert pt.mine(DB, 1, taxonomy={"Tea": ["tea"]})["Tea"] == DB.support(["tea"])
+
+
 def test_numbered_groups_are_not_items(file):
     db = pt.SequenceDatabase.from_lists([[1], [2], [3]])
     assert closed(file("product,aisle\n1,3\n2,3\n3,1\n"), db) == {"aisle=3": 2}
@@ -89,6 +93,9 @@ def test_numbered_groups_are_not_items(file):
         ([("rye", "rye")], "cycle: rye -> rye"),
         (nx.DiGraph(EDGES).reverse(), "upside down"),
         ({"Bread": ["Rye"]}, "no item of the database has a parent.*'Rye'"),
+        ([*EDGES, ("BREAD", "roll")], "'Bread', 'BREAD' differ only in case"),
+        ({"Bread": ["Rye", "bun"]}, "'Rye', 'rye' differ only in case"),
+        ({"Caf\u00e9": ["tea"], "Cafe\u0301": ["cola"]}, "differ only in case or encoding"),
         (nx.Graph(EDGES), "DiGraph"),
         (5, "must be a DiGraph"),
         ("absent.csv", "absent.csv: No such file"),

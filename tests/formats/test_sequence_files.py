@@ -46,6 +46,13 @@ def test_spmf_with_names_and_times(kernel_mode):
     assert content(read(text)) == ([0, 1], [(("green tea",), ("9", "a=b")), ()], ["3", "7"])
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_spmf_declarations_with_any_line_end(end):
+    db = read(end.join(["@ITEM=1=tea", "@ITEM=2=jam", "@TIME_FORMAT=s", "<0> 1 2 -1 -2"]))
+    assert db.alphabet == ("jam", "tea")
+    assert db.to_frame()["time"][0].year == 1970
+
+
 def test_spmf_items_stay_text(kernel_mode):
     assert read("007 -1 7 -1 0 -1 12345678901234567890 -1 8 -1 -2").alphabet == (
         "0",

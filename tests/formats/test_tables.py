@@ -63,7 +63,8 @@ def test_files_as_people_save_them(read, variant, name):
 
 
 def test_ids_and_items_stay_text(read):
-    db = read("customer,item\n007,85123a\n07,85123A\nNA,null\n7.0,1e3\n")
+    with pytest.warns(pt.PatternsWarning, match="differ only in case"):
+        db = read("customer,item\n007,85123a\n07,85123A\nNA,null\n7.0,1e3\n")
     assert set(db.ids) == {"007", "07", "NA", "7.0"}
     assert set(db.alphabet) == {"85123a", "85123A", "null", "1e3"}
 
