@@ -8,6 +8,7 @@ from itertools import combinations
 from hypothesis import strategies as st
 
 import patterns as pt
+from patterns.miners.occurrence_lists import COUNTS
 
 SUBSEQUENCE_MINERS = ["prefixspan", "spam", "gsp", "freespan"]
 TEXTBOOK = ["a(abc)(ac)d(cf)", "(ad)c(bc)(ae)", "(ef)(ab)(df)cb", "eg(af)cbc"]
@@ -32,6 +33,33 @@ def gap_options(draw):
     if "max_gap" in chosen:
         chosen["max_gap"] += chosen.get("min_gap", 0)
     return chosen
+
+
+@st.composite
+def streams(draw):
+    """One or two sequences that are long enough for episodes to recur."""
+    widest = draw(st.sampled_from([1, 2]))
+    event = st.frozensets(st.sampled_from("abc"), min_size=1, max_size=widest)
+    events = st.dictionaries(st.integers(-2, 14), event, min_size=2, max_size=12)
+    return [sorted(sequence.items()) for sequence in draw(st.lists(events, min_size=1, max_size=2))]
+
+
+@st.composite
+def episode_options(draw, may_be_parallel=True):
+    options = {"count": draw(st.sampled_from(COUNTS)), "window": draw(st.integers(1, 9))}
+    if may_be_parallel and options["count"] in ("minimal", "windows") and draw(st.booleans()):
+        return options | {"parallel": True}
+    options |= {name: gap for name, gap in draw(gap_options()).items() if name.endswith("gap")}
+    if "max_gap" in options and options["count"] in ("minimal", "disjoint") and draw(st.booleans()):
+        del options["window"]
+    return options
+
+
+def mannila():
+    """The stream of Mannila, Toivonen and Verkamo (1997)."""
+    times = [31, 32, 33, 35, 37, 38, 39, 40, 42, 44, 46, 47, 48]
+    times += [50, 53, 54, 55, 57, 58, 59, 60, 61, 62, 65, 67]
+    return pt.SequenceDatabase.from_lists([list("EDFABCEFCDBADCEFCBEAECFAD")], [times])
 
 
 @st.composite

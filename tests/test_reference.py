@@ -29,6 +29,13 @@ def test_cases(reference, kernel_mode, name, algorithm):
     ]
 
 
+def test_episode_cases(reference, kernel_mode):
+    cases = list(reference_cases(reference / "cases/episodes.jsonl"))
+    assert len(cases) == 120
+    for db, options, expected in cases:
+        assert plain(pt.mine(db, **options)) == expected, options
+
+
 def test_substring_cases(reference, kernel_mode):
     for db, options, expected in reference_cases(reference / "cases/substrings.jsonl"):
         assert plain(pt.mine(db, **options)) == expected, options

@@ -72,6 +72,8 @@ def _options_of(function: Callable[..., Any], title: str) -> Iterator[inspect.Pa
 
 def _shell_type(annotation: Any) -> Any:
     """Text, unless the type is simpler: the library reads thresholds and durations itself."""
+    if any(typing.get_origin(kind) is tuple for kind in typing.get_args(annotation)):
+        return tuple[str, str]
     kinds = {
         typing.get_origin(kind) or kind for kind in typing.get_args(annotation) or [annotation]
     }
@@ -82,6 +84,6 @@ def _shell_type(annotation: Any) -> Any:
 
 
 def _for_python(option: inspect.Parameter, value: Any) -> Any:
-    if option.name == "time" and value in (["False"], ["false"]):
+    if option.name in ("id", "time") and value in ("False", "false", ["False"], ["false"]):
         return False
     return option.default if value in (None, []) else value

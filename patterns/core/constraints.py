@@ -38,3 +38,10 @@ class Constraints(NamedTuple):
                 "most the other"
             )
         return cls(**{option: min(math.floor(ticks), UNLIMITED) for option, ticks in exact.items()})
+
+    def within(self, window: Duration, times: Times | None, option: str, any_order: bool) -> Self:
+        """With a match taking less than `window`. In any order, a match is one wide element."""
+        if not (ticks := ticks_in(window, times, option)):
+            raise PatternsError(f"`{option}` must be more than 0")
+        span = min(math.ceil(ticks) - 1, UNLIMITED)
+        return self._replace(win_size=span) if any_order else self._replace(max_span=span)

@@ -119,13 +119,33 @@ def find_match(
     index: ItemTimes, match: Match, known: int, n_elements: int, limits: Constraints
 ) -> bool:
     """Whether the pattern is contained. Its first `known` elements were matched before."""
-    ends, floor, first, last = match.ends, match.floor, match.first, match.last
+    ends, floor = match.ends, match.floor
     element = 1 if min(limits.max_gap, limits.max_span) < UNLIMITED else known + 1
     while element <= known and floor[ends[element]] == 0:  # no other pattern has moved it since
         element += 1
     for later in range(element, n_elements + 1):
         floor[ends[later]] = 0
-    is_moving = False
+    return _settle(index, match, element, n_elements, limits, False)
+
+
+@helper
+def find_next_match(index: ItemTimes, match: Match, n_elements: int, limits: Constraints) -> bool:
+    """After one match, find the earliest that starts later."""
+    match.floor[match.ends[1]] = match.first[match.ends[1]] + 1
+    return _settle(index, match, 1, n_elements, limits, True)
+
+
+@helper
+def _settle(
+    index: ItemTimes,
+    match: Match,
+    element: int,
+    n_elements: int,
+    limits: Constraints,
+    is_moving: bool,
+) -> bool:
+    """Place the elements from `element` on. `is_moving` says that floors have begun to rise."""
+    ends, floor, first, last = match.ends, match.floor, match.first, match.last
     while element <= n_elements:
         this, previous = ends[element], ends[element - 1]
         earliest = last[previous] + limits.min_gap + 1 if element > 1 else 0

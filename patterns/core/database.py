@@ -13,7 +13,7 @@ from patterns.core.concatenation import concatenated
 from patterns.core.constraints import Constraints
 from patterns.core.events import Events
 from patterns.core.labels import Labels, positions_of
-from patterns.core.matching import earliest_matches
+from patterns.core.occurrences import occurrences_of
 from patterns.core.pattern import Elements, PatternLike, as_pattern, steps_of
 from patterns.core.read_options import ColumnName, ReadOptions, TimeColumns
 from patterns.core.taxonomy import Taxonomy, with_ancestors
@@ -232,7 +232,7 @@ class SequenceDatabase:
         (2, 1)
         """
         limits = Constraints.of(self.events.times, win_size, min_gap, max_gap, max_span)
-        return len(self._matches(pattern, limits, taxonomy)[0])
+        return len(self._matches(pattern, limits, taxonomy))
 
     def occurrences(
         self,
@@ -255,7 +255,7 @@ class SequenceDatabase:
         1   1  (0, 2, 2)      0    2
         """
         limits = Constraints.of(self.events.times, win_size, min_gap, max_gap, max_span)
-        return views.match_frame(self, *self._matches(pattern, limits, taxonomy))
+        return views.match_frame(self, self._matches(pattern, limits, taxonomy))
 
     def project(self, prefix: PatternLike) -> dict[Item, "views.Postfix"]:
         """The projected database: by id, what follows the earliest match of `prefix`.
@@ -264,8 +264,9 @@ class SequenceDatabase:
         {0: <(abc)(ac)d(cf)>, 1: <(_d)c(bc)(ae)>}
         """
         prefix = as_pattern(prefix, self.alphabet)
-        sequences, events = self._matches(prefix, Constraints())
-        positions = events[:, -1] - self.events.sequence_offsets[sequences]
+        lasts = self._matches(prefix, Constraints())[:, -1]
+        sequences = self.events.sequences_of(lasts)
+        positions = lasts - self.events.sequence_offsets[sequences]
         last_item = item_order(prefix.elements[-1][-1])
         projected = {}
         for id, sequence, position in zip(
@@ -303,17 +304,15 @@ class SequenceDatabase:
     def _repr_html_(self) -> str:
         return views.as_html(self)
 
-    def _matches(
-        self, pattern: PatternLike, limits: Constraints, taxonomy: Any = None
-    ) -> tuple[Array, Array]:
+    def _matches(self, pattern: PatternLike, limits: Constraints, taxonomy: Any = None) -> Array:
+        """A row for each match, with the event of each item."""
         taxonomy = None if taxonomy is None else Taxonomy.of(taxonomy, self.alphabet)
         (alphabet, *_), events = with_ancestors(self.alphabet, self.events, taxonomy)
         pattern = as_pattern(pattern, alphabet)
         if not len(pattern):
             raise PatternsError("the pattern is empty")
-        if (steps := steps_of(pattern, alphabet)) is None:
-            return np.empty(0, int), np.empty((0, len(pattern)), int)
-        return earliest_matches(events, len(alphabet), steps, limits)
+        found = occurrences_of(events, steps_of(pattern, alphabet), limits)
+        return found.events.reshape(-1, len(pattern))
 
     def _with(self, events: Events, positions: list[int]) -> Self:
         used, codes = renumber(events.codes)

@@ -86,10 +86,18 @@ class Events:
     def _items_before(self, events: Array) -> Array:
         return events if self.basket_offsets is None else self.basket_offsets[events]
 
+    def sequences_of(self, events: Array) -> Array:
+        return np.searchsorted(self.sequence_offsets, events, side="right") - 1
+
+    @property
+    def ticks(self) -> Array:
+        """For each event, a number that differs within a sequence as the times do."""
+        return np.arange(self.n_events) if self.times is None else self.times.ticks
+
     @cached_property
     def elapsed(self) -> Array:
         """For each event, the ticks since its sequence began; without times, its position."""
-        ticks = np.arange(self.n_events) if self.times is None else self.times.ticks
+        ticks = self.ticks
         return ticks - ticks[self.sequence_offsets[group_numbers(self.sequence_offsets)]]
 
     @property

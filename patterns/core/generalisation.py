@@ -79,12 +79,14 @@ def _with_parent(
 
 
 def condensed(
-    tree: PatternTree, keep: str, parents: Relatives, has_max_gap: bool, n_sequences: int
+    tree: PatternTree, keep: str, parents: Relatives, has_max_gap: bool, total: int
 ) -> PatternTree:
     """The closed, maximal or generator patterns, from a tree of all the frequent ones."""
-    supports = np.append(n_sequences, tree.supports[1:])
+    supports = np.append(total, tree.supports[1:])
     is_kept = np.ones(len(supports), bool)
     for specific, general in generalisations(tree, parents, has_max_gap):
-        is_redundant = slice(None) if keep == "maximal" else supports[specific] == supports[general]
+        is_redundant = supports[specific] > 0
+        if keep != "maximal":
+            is_redundant &= supports[specific] == supports[general]
         is_kept[(specific if keep == "generators" else general)[is_redundant]] = False
     return tree.keep(is_kept)

@@ -14,7 +14,6 @@ from patterns.core.containment import (
     clear_index,
     find_match,
     index_sequence,
-    next_time,
 )
 from patterns.core.events import Events
 from patterns.core.pattern import code_of, is_join, join_step, sequence_step
@@ -115,47 +114,3 @@ def matching_task(
         return work_on
 
     return RangeTask(make_worker, 0, events.n_sequences, events.n_sequences)
-
-
-@kernel
-def match_pattern(
-    sequences: Sequences,
-    index: ItemTimes,
-    match: Match,
-    n_elements: int,
-    limits: Constraints,
-    found: Array,
-) -> int:
-    """Fill a row of `found` for each match: the sequence, then the event of each item."""
-    sequence_offsets, elapsed = sequences.sequence_offsets, sequences.elapsed
-    n_found = 0
-    for sequence in range(len(sequence_offsets) - 1):
-        distinct = index_sequence(sequences, sequence, index)
-        if find_match(index, match, 0, n_elements, limits):
-            start, end = sequence_offsets[sequence], sequence_offsets[sequence + 1]
-            found[n_found, 0] = sequence
-            for element in range(1, n_elements + 1):
-                opens = match.first[match.ends[element]]
-                for position in range(match.ends[element - 1] + 1, match.ends[element] + 1):
-                    time = next_time(index, match.codes[position], opens)
-                    found[n_found, position] = first_at_least(elapsed, start, end, time)
-            n_found += 1
-        clear_index(index, distinct)
-    return n_found
-
-
-def earliest_matches(
-    events: Events, n_items: int, steps: list[int], limits: Constraints
-) -> tuple[Array, Array]:
-    """The sequences that contain a pattern, and in each the event that holds each of its items."""
-    match = Match.up_to(len(steps))
-    match.codes[1:-1] = code_of(np.array(steps))
-    ends = [*(position for position, step in enumerate(steps) if not is_join(step)), len(steps)]
-    match.ends[: len(ends)] = ends
-    most = min(events.n_sequences, len(events.codes) // len(steps))
-    found = np.empty((most + 1, len(steps) + 1), np.int64)
-    index = ItemTimes.for_any_of(events, n_items)
-    n_found = match_pattern(
-        Sequences.of(events), index, match, len(ends) - 1, limits, found, work=3 * len(events.codes)
-    )
-    return found[:n_found, 0], found[:n_found, 1:]

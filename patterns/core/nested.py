@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping, Set
+from fractions import Fraction
 from itertools import chain
 from typing import Any
 
@@ -91,6 +92,24 @@ def read_times(values: list[Any], options: ReadOptions, locate: Callable[[int], 
         return parse_times(column, options)
     except BadTimeError as error:
         raise PatternsError(f"{locate(error.position)}: {error}") from None
+
+
+def ticks_at(values: list[Any], times: Times | None, option: str) -> list[Fraction]:
+    """Moments that a user names, exactly, in the ticks of these times. They lend their zone."""
+    times = times or Times(np.empty(0, np.int64))
+    given = read_times(values, _NO_OPTIONS, lambda _: f"`{option}`")
+    if given.kind != times.kind:
+        raise PatternsError(f"`{option}` has {given.kind}, but the times are {times.kind}")
+    if given.zone is None and times.zone is not None:
+        import pandas as pd
+
+        dates = pd.DatetimeIndex(given.values).tz_localize(
+            times.zone, ambiguous=np.ones(len(values), bool), nonexistent="shift_forward"
+        )
+        given = Times(dates.tz_convert(None).to_numpy())
+    elif given.zone is not None and times.zone is None:
+        raise PatternsError(f"`{option}` has a time zone, but the times have none")
+    return [tick * given.tick / times.tick for tick in given.ticks.tolist()]
 
 
 def _lists(rows: Iterable[Any], expected: str, locate: Callable[[int], str]) -> list[list[Any]]:

@@ -49,6 +49,14 @@ class Times:
     def kind(self) -> str:
         return {"M": "dates", "m": "elapsed times"}.get(self.values.dtype.kind, "numbers")
 
+    @property
+    def tick(self) -> Fraction:
+        """One tick, in nanoseconds or as a plain number."""
+        if not self.has_unit:
+            return Fraction(1, 10**self.decimals)
+        tick = np.timedelta64(1, np.datetime_data(self.values.dtype)[0])  # type: ignore[call-overload]
+        return Fraction(int(tick / np.timedelta64(1, "ns")))
+
     def take(self, positions: Array) -> Self:
         return replace(self, values=self.values[positions])
 
@@ -84,6 +92,15 @@ class Times:
         unit = self.coarsest_unit(("s", "ms", "us"))
         return Times(self.values.astype(f"{self.values.dtype.kind}8[{unit}]").view(np.int64)), unit
 
+    def coarsened(self) -> Self:
+        """The same times in the largest ticks that hold them: days, seconds or a part of those."""
+        if not self.has_unit:
+            return self
+        unit = self.coarsest_unit(("D", "s", "ms", "us"))
+        return replace(
+            self, values=self.values.astype(f"{self.values.dtype.kind}8[{unit}]", copy=False)
+        )
+
     def coarsest_unit(self, units: tuple[str, ...]) -> str:
         """The first of these units of which every time is a whole number, or else 'ns'."""
         kind = self.values.dtype.kind
@@ -102,8 +119,7 @@ def ticks_in(duration: Duration, times: Times | None, option: str) -> Fraction:
                 f"the times are {times.kind}, so `{option}` needs a unit, as in '{duration}D' "
                 f"or '{duration}min'"
             )
-        tick = np.timedelta64(1, np.datetime_data(times.values.dtype)[0])  # type: ignore[call-overload]
-        ticks = Fraction(nanoseconds_in(duration, option), int(tick / np.timedelta64(1, "ns")))
+        ticks = nanoseconds_in(duration, option) / times.tick
     elif number is None:
         reason = (
             "there are no times, so events are 1 apart" if times is None else "so are the times"

@@ -1,16 +1,17 @@
 """Many patterns in little memory: a prefix tree in flat arrays."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from patterns.core.arrays import first_at_least, offsets_of
+from patterns.core.arrays import first_at_least, offsets_of, renumber
 from patterns.core.rows import Rows, merge
 from patterns.core.store import Store
-from patterns.engine.kernel import Array, kernel
+from patterns.engine.kernel import Array, helper, kernel
 
 ABSENT = -1
 
@@ -32,6 +33,28 @@ class PatternTree(Store):
         while level_offsets[-1] < len(parents):
             level_offsets.append(bisect_left(parents.data, level_offsets[-1], level_offsets[-1]))
         return cls(parents, steps, supports, np.array(level_offsets))
+
+    @classmethod
+    def of_runs(cls, steps: Array, starts: Array, ends: Array) -> tuple[Self, Array]:
+        """A tree without results that has each `steps[start:end]`, and the node of each run."""
+        nodes, growing = np.zeros(len(starts), np.int32), np.flatnonzero(starts < ends)
+        levels, level_offsets = [np.array([[ABSENT], [0]])], [0, 1]
+        base = int(steps.max(initial=0)) + 1
+        while len(growing):
+            above, first = level_offsets[-2:]
+            places = starts[growing] + len(levels) - 1
+            keys, ranks = renumber((nodes[growing] - np.int64(above)) * base + steps[places])
+            nodes[growing] = first + ranks
+            levels.append(np.array([above + keys // base, keys % base]))
+            level_offsets.append(first + len(keys))
+            growing = growing[places + 1 < ends[growing]]
+        parents, own_steps = np.concatenate(levels, axis=1, dtype=np.int32)
+        supports = np.zeros(len(parents), np.int64)
+        return cls(parents, own_steps, supports, np.array(level_offsets)), nodes
+
+    @classmethod
+    def of_store(cls, store: Store) -> Self:
+        return store if isinstance(store, cls) else cls.of([store.as_rows()])
 
     @cached_property
     def child_offsets(self) -> Array:
@@ -66,6 +89,19 @@ class PatternTree(Store):
         )
         return found
 
+    def supports_of(self, other: "PatternTree") -> Array:
+        """For each node of another tree, the support that its pattern has here, or 0."""
+        nodes = np.zeros(len(other.steps), np.int32)
+        for start, end in pairwise(other.level_offsets[1:].tolist()):
+            nodes[start:end] = self.children(
+                nodes[other.parents[start:end]], other.steps[start:end]
+            )
+        return np.where(nodes == ABSENT, 0, self.supports[nodes])
+
+    def asking_for(self, is_wanted: Array) -> Self:
+        """A tree whose results are the marked nodes, in the same order."""
+        return replace(self, supports=is_wanted.astype(np.int64)).keep(is_wanted)
+
     def keep(self, is_result: Array) -> Self:
         """Only the marked results, and the nodes that lead to them."""
         supports = np.where(is_result, self.supports, 0)
@@ -78,15 +114,28 @@ class PatternTree(Store):
         return type(self)(parents, self.steps[nodes], supports[nodes], level_offsets)
 
     def flatten(self, nodes: Array) -> tuple[Array, Array]:
+        return self.along_paths(nodes, self.steps)
+
+    def along_paths(self, nodes: Array, values: Array) -> tuple[Array, Array]:
+        """The values of the nodes from the root down to each of these, and their offsets."""
         offsets = offsets_of(self.lengths_of(nodes))
-        steps = np.empty(offsets[-1], np.int32)
+        found = np.empty(offsets[-1], np.int32)
         slots = offsets[1:] - 1
         while len(nodes):
-            steps[slots] = self.steps[nodes]
+            found[slots] = values[nodes]
             nodes, slots = self.parents[nodes], slots - 1
             if not nodes.all():
                 nodes, slots = nodes[nodes > 0], slots[nodes > 0]
-        return steps, offsets
+        return found, offsets
+
+
+@helper
+def child_of(child_offsets: Array, all_steps: Array, node: int, step: int) -> int:
+    if node == ABSENT:
+        return ABSENT
+    end = child_offsets[node + 1]
+    child = first_at_least(all_steps, child_offsets[node], end, step)
+    return child if child < end and all_steps[child] == step else ABSENT
 
 
 @kernel
@@ -94,12 +143,7 @@ def _find_children(
     child_offsets: Array, all_steps: Array, nodes: Array, steps: Array, found: Array
 ) -> None:
     for index in range(len(nodes)):
-        found[index] = ABSENT
-        if nodes[index] != ABSENT:
-            end = child_offsets[nodes[index] + 1]
-            child = first_at_least(all_steps, child_offsets[nodes[index]], end, steps[index])
-            if child < end and all_steps[child] == steps[index]:
-                found[index] = child
+        found[index] = child_of(child_offsets, all_steps, nodes[index], steps[index])
 
 
 @kernel

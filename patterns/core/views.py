@@ -56,9 +56,10 @@ def long_frame(db: "SequenceDatabase") -> "pd.DataFrame":
     return frame.reset_index()
 
 
-def match_frame(db: "SequenceDatabase", sequences: Array, events: Array) -> "pd.DataFrame":
+def match_frame(db: "SequenceDatabase", events: Array) -> "pd.DataFrame":
     import pandas as pd
 
+    sequences = db.events.sequences_of(events[:, 0])
     positions = events - db.events.sequence_offsets[sequences, np.newaxis]
     return pd.DataFrame(
         {

@@ -42,6 +42,11 @@ def copy_block(source: Array, start: int, target: Array, at: int) -> None:
     target[at : at + BLOCK] = source[start : start + BLOCK]
 
 
+@helper
+def prefetch(array: Array, index: int) -> None:
+    """Tell the processor that a value will be read soon. The index need not be valid."""
+
+
 class Kernel(Generic[Result]):
     """A function that is compiled once enough work has been asked of it."""
 

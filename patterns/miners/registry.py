@@ -9,8 +9,17 @@ from typing import Any, overload
 from patterns.errors import PatternsError, unknown, warn
 from patterns.miners.job import Job
 
-BUILT_IN = ("prefixspan", "spam", "gsp", "freespan", "substrings", "undirected", "middle_out")
-KINDS = ("subsequences", "substrings", "undirected")
+BUILT_IN = (
+    "prefixspan",
+    "spam",
+    "gsp",
+    "freespan",
+    "substrings",
+    "undirected",
+    "middle_out",
+    "episodes",
+)
+KINDS = ("subsequences", "substrings", "undirected", "episodes")
 ENTRY_POINT_GROUP = "patterns.miners"
 
 Search = Callable[[Job], Iterable[Any]]
@@ -67,10 +76,10 @@ def miner(
     name
         What `algorithm` calls it; by default, the function's name.
     finds
-        The kind of pattern: subsequences, substrings or undirected.
+        The kind of pattern: subsequences, substrings, undirected or episodes.
     options
-        What it honours, among win_size, min_gap, max_gap, max_span, taxonomy, count, complement
-        and names of its own. `mine` refuses the others on its behalf.
+        What it honours, among win_size, min_gap, max_gap, max_span, taxonomy, count, complement,
+        window, parallel, period and names of its own. `mine` refuses the others on its behalf.
     prunes_for
         The values of `keep` for which it yields only the wanted patterns, when `job.keep` asks.
     """

@@ -85,7 +85,7 @@ def _search(
     guard = Guard(
         job,
         None if condenses_later else question.filter,
-        miner.name in BUILT_IN and miner.finds == "subsequences",
+        question.surely_frequent if miner.name in BUILT_IN else None,
     )
     batches, whole = [], None
     bar.title = miner.name
@@ -118,7 +118,7 @@ def _search(
 
 def condense(question: Question, tree: PatternTree) -> PatternTree:
     parents, has_max_gap = question.hierarchy.parents, question.limits.has_max_gap
-    return condensed(tree, question.keep, parents, has_max_gap, len(question.db))
+    return condensed(tree, question.keep, parents, has_max_gap, question.total)
 
 
 def _reports(miner: Miner, job: Job) -> Iterator[Rows | Store | AtLeast]:

@@ -25,7 +25,8 @@ def choose_miner(question: Question, events: Events, may_prune: bool) -> Miner:
     chosen = get_miner(name)
     if refused := [option for option in question.needs if option not in chosen.options]:
         raise _refusal(chosen, refused[0], question.needs)
-    if chosen.finds != "subsequences" and question.keep not in ("all", *chosen.prunes_for):
+    is_text = chosen.finds in ("substrings", "undirected")
+    if is_text and question.keep not in ("all", *chosen.prunes_for):
         raise PatternsError(f"{chosen.name} cannot honour `keep`: it only finds all patterns")
     return chosen
 

@@ -1,6 +1,7 @@
 """Stopping a threshold that is too low before it takes the machine down."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -21,12 +22,14 @@ class Guard:
     what finding the patterns one by one would take hours and all the memory to show.
     """
 
-    def __init__(self, job: Job, filter: Filter | None, looks_ahead: bool) -> None:
+    def __init__(
+        self, job: Job, filter: Filter | None, surely_frequent: Callable[[Array], Array] | None
+    ) -> None:
         self.is_final = filter is not None  # if not, `keep` and the filter are applied later
         self.n_found = self.n_matches = self.n_announced = 0
         self._n_implied = 0.0
         self._filter = filter or Filter(1, None)
-        self._looks_ahead = looks_ahead and job.keep == "all" and not job.limits.has_max_gap
+        self._surely_frequent = surely_frequent if job.keep == "all" else None
         self._next_length = 8.0
 
     @property
@@ -45,9 +48,9 @@ class Guard:
 
     def passing(self, rows: Rows) -> Rows:
         """The rows that pass the filter, now counted."""
-        if self._looks_ahead and rows.lengths.max(initial=0) >= self._next_length:
+        if self._surely_frequent and rows.lengths.max(initial=0) >= self._next_length:
             steps = rows.steps_to(int(rows.lengths.argmax()))
-            implied = _count_contained(steps[self._filter.min_length - 1 :])
+            implied = _count_contained(self._surely_frequent(steps)[self._filter.min_length - 1 :])
             self._n_implied, self._next_length = max(self._n_implied, implied), 1.1 * len(steps)
         rows = self._filter.on_rows(rows)
         self.n_found += int(np.count_nonzero(rows.supports))

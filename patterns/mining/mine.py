@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from patterns.core.alphabet import Item
-from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import MAX_ITEMS
 from patterns.core.taxonomy import Taxonomy
@@ -16,8 +15,10 @@ from patterns.engine.progress import Progress
 from patterns.engine.tasks import available_cores
 from patterns.errors import PatternsError, unknown
 from patterns.formats.files import blaming, name_of
+from patterns.miners.occurrence_lists import COUNTS
 from patterns.miners.registry import all_miners, get_miner
 from patterns.mining.answer import answer
+from patterns.mining.episode_question import EpisodeQuestion
 from patterns.mining.filters import Filter
 from patterns.mining.pattern_set import PatternSet
 from patterns.mining.question import Question, item_masks
@@ -31,6 +32,7 @@ _QUESTIONS: dict[str, type[Question]] = {
     "subsequences": SubsequenceQuestion,
     "substrings": SubstringQuestion,
     "undirected": UndirectedQuestion,
+    "episodes": EpisodeQuestion,
 }
 
 
@@ -54,6 +56,9 @@ def mine(
     taxonomy: Any = None,
     count: str | None = None,
     complement: bool = False,
+    window: Duration | None = None,
+    parallel: bool = False,
+    period: tuple[Any, Any] | None = None,
     max_patterns: int | None = 20_000_000,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -77,6 +82,7 @@ def mine(
         The sequences.
     min_support
         A whole number is a count of sequences; 0.05 or 5% is a share of them, rounded up.
+        Substrings and episodes may count something else.
     top_k
         Only this many patterns, those with the highest support. It needs no threshold.
     keep
@@ -84,7 +90,8 @@ def mine(
         or generators (no shorter one has the same support).
     algorithm
         For subsequences: prefixspan, spam, gsp, freespan, or auto for the fastest that can answer.
-        For adjacent items: substrings, or undirected if they read both ways. Or a plug-in.
+        For adjacent items: substrings, or undirected if they read both ways. For what recurs
+        in long streams: episodes, which auto takes if there is a window. Or a plug-in.
     min_length
         The fewest items in a pattern.
     max_length
@@ -110,9 +117,16 @@ def mine(
         or one column a level; in Python also such a DataFrame, a DiGraph or a mapping.
     count
         What the support of a substring counts: sequences, or occurrences. The default is
-        occurrences if there is just one sequence.
+        occurrences if there is just one sequence. That of an episode: minimal (occurrences with no
+        other inside; the default), windows, disjoint (occurrences) or starts.
     complement
         With undirected, read the other strand: a pattern's mirror is its reverse complement.
+    window
+        An occurrence of an episode takes less time than this.
+    parallel
+        Find episodes that are sets of items, in any order.
+    period
+        When the observation began and ended, if windows are counted. The end is not part of it.
     max_patterns
         Stop with an error, rather than run out of memory, past this many patterns.
     n_jobs
@@ -136,8 +150,18 @@ def mine(
     if min_length > max_length:
         raise PatternsError("`min_length` is more than `max_length`")
     taxonomy = _taxonomy_for(db, taxonomy)
-    given = {"count": count, "complement": complement}
-    options |= {name: value for name, value in given.items() if value}
+    given = {
+        "window": window,
+        "parallel": parallel,
+        "period": period,
+        "count": count,
+        "complement": complement,
+    }
+    options |= {
+        name: value for name, value in given.items() if value is not None and value is not False
+    }
+    if algorithm == "auto" and (window is not None or parallel or count in COUNTS):
+        algorithm = "episodes"
     kind = _QUESTIONS["subsequences" if algorithm == "auto" else get_miner(algorithm).finds]
     hierarchy, events, options = kind.prepared(db, taxonomy, options)
     durations = win_size, min_gap, max_gap, max_span
@@ -147,7 +171,6 @@ def mine(
         taxonomy=taxonomy,
         hierarchy=hierarchy,
         durations=durations,
-        limits=Constraints.of(db.events.times, *durations),
         min_count=1,
         max_length=max_length,
         keep=keep,

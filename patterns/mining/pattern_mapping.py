@@ -1,7 +1,7 @@
 """Mined patterns as a mapping: looking them up, going through them, and showing them."""
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from patterns.errors import PatternsError, counted
 from patterns.mining.answer import Answer
 from patterns.mining.question import Question
 from patterns.mining.thresholds import positive
-
-if TYPE_CHECKING:
-    pass
 
 _PATTERNS_SHOWN = 10
 
@@ -106,11 +103,11 @@ class PatternMapping(Mapping[Pattern, int]):
 
     def summary(self) -> str:
         """One line on what was found, and how."""
-        kinds = {"all": "pattern", "generators": "generator"}
-        kind = kinds.get(self._question.keep, f"{self._question.keep} pattern")
+        keep, noun = self._question.keep, self._question.noun
+        kind = {"all": noun, "generators": "generator"}.get(keep, f"{keep} {noun}")
         return (
-            f"{counted(len(self), kind)} with support {self.min_count:,} or more in "
-            f"{counted(self.total, self._question.unit)}, by {self.algorithm}"
+            f"{counted(len(self), kind)} with support {self.min_count:,} or more "
+            f"{self._question.scope}, by {self.algorithm}"
         )
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from patterns.core.events import Events
 from patterns.core.pattern import Pattern, is_collection
 from patterns.core.store import Store
 from patterns.core.taxonomy import Hierarchy, Taxonomy
-from patterns.core.times import Duration
+from patterns.core.times import Duration, Times
+from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
-from patterns.errors import unknown
+from patterns.errors import counted, unknown
 from patterns.mining.filters import Filter, ItemMasks
 
 if TYPE_CHECKING:
@@ -33,7 +35,6 @@ class Question(ABC):
     taxonomy: Taxonomy | None
     hierarchy: Hierarchy
     durations: tuple[Duration | None, ...]  # as the user gave them, in the order of `Constraints`
-    limits: Constraints
     min_count: int
     max_length: int
     keep: str
@@ -49,10 +50,19 @@ class Question(ABC):
     def alphabet(self) -> Alphabet:
         return self.hierarchy.alphabet
 
+    @cached_property
+    def limits(self) -> Constraints:
+        return self.limits_in(self.events.times)
+
+    def limits_in(self, times: Times | None) -> Constraints:
+        """The limits on a match, in the ticks of these times."""
+        return Constraints.of(times, *self.durations)
+
     @property
     def needs(self) -> list[str]:
         """The options that a miner must honour to answer."""
-        given = zip(Constraints._fields, self.limits, Constraints(), strict=True)
+        limits = Constraints.of(self.events.times, *self.durations)
+        given = zip(Constraints._fields, limits, Constraints(), strict=True)
         needs = [name for name, value, default in given if value != default]
         return [*needs, *(["taxonomy"] if self.taxonomy else []), *self.options]
 
@@ -84,6 +94,24 @@ class Question(ABC):
         """As much of the database as the patterns that pass the filter need."""
         return self.events
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether a pattern reads one way, and so has a prefix and a postfix."""
+        return True
+
+    @property
+    def noun(self) -> str:
+        return "pattern"
+
+    @property
+    def scope(self) -> str:
+        """What was counted, for a summary."""
+        return f"in {counted(self.total, self.unit)}"
+
+    def surely_frequent(self, steps: Array) -> Array:
+        """A prefix of a frequent pattern, such that all that it contains is frequent too."""
+        return steps[:0]
+
     def as_stored(self, steps: list[int]) -> list[int]:
         """The one form in which a result has a pattern."""
         return steps
@@ -107,9 +135,32 @@ class Question(ABC):
     def generalisations(self, store: Store) -> Iterator[tuple[Array, Array]]:
         """Batches of results, by position, and the next more specific ones among the results."""
 
+    @abstractmethod
     def count_sequences(self, db: SequenceDatabase, store: Store) -> Array:
         """For each result, the number of sequences that have it."""
-        return np.bincount(self.features(db, store).indices, minlength=store.n_results)
+
+    @abstractmethod
+    def supports_in(self, db: SequenceDatabase, tree: PatternTree) -> Array:
+        """For each result, what `count` counts."""
+
+    def supports_of(
+        self,
+        db: SequenceDatabase,
+        tree: PatternTree,
+        nodes: Array,
+        known: PatternTree | None = None,
+    ) -> Array:
+        """The supports of some nodes. Only those that are no results of `known` are counted."""
+        supports = np.zeros(len(tree.steps), np.int64) if known is None else known.supports_of(tree)
+        is_missing = np.zeros(len(supports), bool)
+        is_missing[nodes] = supports[nodes] == 0
+        if is_missing.any():
+            supports[is_missing] = self.supports_in(db, tree.asking_for(is_missing))
+        return np.asarray(supports[nodes])
+
+    def chances_of(self, tree: PatternTree, nodes: Array, known: PatternTree) -> Array:
+        """The confidence that a rule with each of these postfixes would have by chance."""
+        return self.supports_of(self.db, tree, nodes, known) / max(1, self.total)
 
 
 def item_masks(alphabet: Alphabet, *lists: Any) -> ItemMasks | None:

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
+
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import Events
 from patterns.core.generalisation import generalisations
+from patterns.core.matching import matching_task
 from patterns.core.pattern import Pattern
 from patterns.core.store import Store
 from patterns.core.taxonomy import Hierarchy, Taxonomy, add_relatives, with_ancestors
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
+from patterns.engine.tasks import run_tasks
 from patterns.mining.question import Question
 
 if TYPE_CHECKING:
@@ -39,27 +43,50 @@ class SubsequenceQuestion(Question):
     def narrowed_events(self) -> Events:
         return self.filter.narrowed(self.events, self.keep, self.limits.win_size > 0)
 
+    def surely_frequent(self, steps: Array) -> Array:
+        return steps[:0] if self.limits.has_max_gap else steps
+
     def features(self, db: SequenceDatabase, store: Store) -> "csr_array":
+        events = self.in_own_codes(db)
+        return self._matrix(events, store, self.limits_in(events.times))
+
+    def count_sequences(self, db: SequenceDatabase, store: Store) -> Array:
+        events, tree = self.in_own_codes(db), cast(PatternTree, store)
+        task = matching_task(events, len(self.alphabet), tree, self.limits_in(events.times))
+        counts = np.zeros(len(tree.steps), np.int64)
+        with Progress("matching", self.progress) as bar:
+            for hits in run_tasks([task], self.threads, bar):
+                counts += np.bincount(hits[:, 1], minlength=len(counts))
+        return np.asarray(counts[tree.results])
+
+    def supports_in(self, db: SequenceDatabase, tree: PatternTree) -> Array:
+        return self.count_sequences(db, tree)
+
+    def in_own_codes(self, db: SequenceDatabase) -> Events:
+        """Any database as the miner would get it, without the items that the mined one lacks."""
+        if db is self.db:
+            return self.events
         hierarchy, events = with_ancestors(db.alphabet, db.events, self.taxonomy)
-        events = events.recode(self.alphabet.codes_of(hierarchy.alphabet))
-        return self._matrix(events, store, Constraints.of(db.events.times, *self.durations))
+        return events.recode(self.alphabet.codes_of(hierarchy.alphabet))
 
     def occurrences(self, db: SequenceDatabase, pattern: Pattern) -> "pd.DataFrame":
         limits = dict(zip(Constraints._fields, self.durations, strict=True))
         return db.occurrences(pattern, taxonomy=self.taxonomy, **limits)
 
     def generalisations(self, store: Store) -> Iterator[tuple[Array, Array]]:
+        if not self.wants_all:
+            yield self._nearest_containments(store)
+            return
+        tree, has_max_gap = cast(PatternTree, store), self.limits.has_max_gap
+        for specific, general in generalisations(tree, self.hierarchy.parents, has_max_gap):
+            yield general[general > 0] - 1, specific[general > 0] - 1  # all but node 0 are results
+
+    def _nearest_containments(self, store: Store) -> tuple[Array, Array]:
         from patterns.analysis.graph import nearest_containments
 
-        has_max_gap = self.limits.has_max_gap
-        if self.wants_all:  # every node but the root is a result
-            tree = cast(PatternTree, store)
-            for specific, general in generalisations(tree, self.hierarchy.parents, has_max_gap):
-                yield general[general > 0] - 1, specific[general > 0] - 1
-        else:
-            events = add_relatives(store.as_events(), self.hierarchy.ancestors)
-            limits = Constraints(max_gap=1) if has_max_gap else Constraints()
-            yield nearest_containments(self._matrix(events, store, limits))
+        events = add_relatives(store.as_events(), self.hierarchy.ancestors)
+        limits = Constraints(max_gap=1) if self.limits.has_max_gap else Constraints()
+        return nearest_containments(self._matrix(events, store, limits))
 
     def _matrix(self, events: Events, store: Store, limits: Constraints) -> "csr_array":
         from patterns.analysis.features import feature_matrix

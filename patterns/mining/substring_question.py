@@ -13,6 +13,7 @@ from patterns.core.pattern import Pattern, code_of, is_join, sequence_step, step
 from patterns.core.store import Store
 from patterns.core.taxonomy import Hierarchy, Taxonomy, with_ancestors
 from patterns.core.text import Text
+from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, unknown
 from patterns.mining.question import Question
@@ -61,6 +62,11 @@ class SubstringQuestion(Question):
         text = self._text_of(db)
         return text_matching.count_sequences(text, text_matching.ranges_of_results(text, store))
 
+    def supports_in(self, db: SequenceDatabase, tree: PatternTree) -> Array:
+        if self.count == "sequences":
+            return self.count_sequences(db, tree)
+        return np.diff(text_matching.ranges_of_results(self._text_of(db), tree))[:, 0]
+
     def occurrences(self, db: SequenceDatabase, pattern: Pattern) -> "pd.DataFrame":
         import pandas as pd
 
@@ -96,6 +102,10 @@ class UndirectedQuestion(SubstringQuestion):
     @property
     def mirror(self) -> Array:
         return mirror_of(self.alphabet, self.options.get("complement", False))
+
+    @property
+    def is_ordered(self) -> bool:
+        return False
 
     def as_stored(self, steps: list[int]) -> list[int]:
         if any(map(is_join, steps)):

@@ -25,6 +25,7 @@ def count_for(min_support: float | str, total: int, counts_sequences: bool = Tru
             raise PatternsError(
                 f"`min_support` is a count of {text}, but the database has only "
                 f"{counted(total, 'sequence')}; for a share, write 0.05 or '5%'"
+                + (", and for what recurs within a sequence, give a `window`" if total == 1 else "")
             )
         return min(int(number), 1 << 62)
     share = number / 100 if text.endswith("%") else number

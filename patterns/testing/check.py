@@ -10,8 +10,10 @@ from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.errors import listing
 from patterns.miners import registry
+from patterns.miners.occurrence_lists import COUNTS
 from patterns.mining.mine import mine
 from patterns.testing.brute_force import Gaps, PlainPattern, PlainSequence, frequent_patterns, kept
+from patterns.testing.brute_force_episodes import Counting, frequent_episodes
 from patterns.testing.brute_force_strings import frequent_strings
 
 
@@ -66,8 +68,7 @@ def _subsequence_case(chance: random.Random, miner: registry.Miner, size: int) -
         sequences, options["min_support"], gaps, options.get("max_length", np.inf), taxonomy
     )
     return _Case(
-        [[sorted(items) for _, items in sequence] for sequence in sequences],
-        [[time for time, _ in sequence] for sequence in sequences],
+        *_as_lists(sequences),
         options,
         kept(frequent, options.get("keep", "all"), len(sequences), gaps, taxonomy),
     )
@@ -97,7 +98,40 @@ def _string_case(chance: random.Random, miner: registry.Miner, size: int) -> _Ca
     )
 
 
-_CASES = {"subsequences": _subsequence_case, "substrings": _string_case, "undirected": _string_case}
+def _episode_case(chance: random.Random, miner: registry.Miner, size: int) -> _Case:
+    sequences = _random_sequences(chance, 2 * size)[: chance.randint(1, 2)]
+    offers: dict[str, Any] = chance.choice(
+        [
+            {"parallel": True, "count": chance.choice(["minimal", "windows"])},
+            {"min_gap": 1, "max_gap": chance.randint(2, 4), "count": chance.choice(COUNTS)},
+            {"max_gap": chance.randint(1, 4), "count": chance.choice(COUNTS)},
+        ]
+    )
+    options = {
+        name: value
+        for name, value in offers.items()
+        if name in miner.options and chance.random() < 0.7
+    }
+    options["window"] = chance.randint(1, 8)
+    min_count, max_length = chance.randint(1, 4), chance.randint(1, 4)
+    return _Case(
+        *_as_lists(sequences),
+        {"min_support": min_count, "algorithm": miner.name, "max_length": max_length, **options},
+        frequent_episodes(sequences, min_count, Counting(**options), max_length),
+    )
+
+
+_CASES = {
+    "subsequences": _subsequence_case,
+    "substrings": _string_case,
+    "undirected": _string_case,
+    "episodes": _episode_case,
+}
+
+
+def _as_lists(sequences: list[PlainSequence]) -> tuple[list[Any], list[list[int]]]:
+    events = [[sorted(items) for _, items in sequence] for sequence in sequences]
+    return events, [[time for time, _ in sequence] for sequence in sequences]
 
 
 def _random_sequences(chance: random.Random, size: int) -> list[PlainSequence]:
