@@ -16,13 +16,21 @@ from patterns.core.tree import ABSENT, PatternTree, child_of
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.miners.job import Job
 from patterns.miners.occurrence_lists import (
+    BOUND,
     CELLS_AN_END,
     DROPPED,
+    IS_USEFUL,
     MINIMAL,
+    N_ENDS,
+    N_ORIGINS,
+    NEXT_END,
+    NEXT_ORIGIN,
+    SEEN_TO,
+    START,
     Stream,
     Tally,
     add_minimal,
-    items_of,
+    holder_of,
     support_of,
 )
 from patterns.miners.parallel_episodes import Surroundings, visit_parallel
@@ -56,17 +64,19 @@ def grow_episodes(
     is_parallel = job.options.get("parallel", False)
     limits = Constraints(max_span=job.limits.win_size) if is_parallel else job.limits
     stream = Stream.of(events, limits, job.options["count"], lead)
-    around = Surroundings.of(stream, n_items) if is_parallel else Surroundings(nothing, nothing)
+    around = Surroundings.of(stream, n_items) if is_parallel else None
     guide = Guide(nothing, nothing) if wanted is None else Guide(wanted.child_offsets, wanted.steps)
 
-    def workspace() -> tuple[Stream, Surroundings, Guide, Tally]:
+    def workspace() -> tuple[Stream, Surroundings | None, Guide, Tally]:
         return stream, around, guide, Tally.for_any_of(events, n_items)
 
     return depth_first(job, Growth(grow, workspace), nothing)
 
 
 @kernel
-def grow(search: Search, stream: Stream, around: Surroundings, guide: Guide, tally: Tally) -> None:
+def grow(
+    search: Search, stream: Stream, around: Surroundings | None, guide: Guide, tally: Tally
+) -> None:
     work = 0
     while may_continue(search, work):
         prefix = pop(search, True)
@@ -95,20 +105,23 @@ def grow(search: Search, stream: Stream, around: Surroundings, guide: Guide, tal
 
 @helper
 def _visit_extensions(
-    search: Search, stream: Stream, around: Surroundings, prefix: Prefix, tally: Tally, writes: bool
+    search: Search,
+    stream: Stream,
+    around: Surroundings | None,
+    prefix: Prefix,
+    tally: Tally,
+    writes: bool,
 ) -> tuple[int, int]:
     """Returns the number of steps met, and a bound on the support of any longer episode."""
     arena, last_item = search.arena, code_of(prefix.step)
-    if prefix.length and len(around.recurs_at):
-        return visit_parallel(stream, around, tally, last_item, arena, writes)
     if prefix.length:
-        return visit_serial(stream, tally, last_item, arena, writes), UNLIMITED
+        if around is None:
+            return visit_serial(stream, tally, last_item, arena, writes), UNLIMITED
+        return visit_parallel(stream, around, tally, last_item, arena, writes)
     n_steps = 0
-    for event in range(len(stream.past_window)):
-        start, stop = items_of(stream, event)
-        for position in range(start, stop):
-            step = sequence_step(stream.codes[position])
-            n_steps = add_minimal(stream, tally, n_steps, step, event, event, arena, writes)
+    for position in range(len(stream.codes)):
+        step, event = sequence_step(stream.codes[position]), holder_of(stream, position)
+        n_steps = add_minimal(stream, tally, n_steps, step, event, event, arena, writes)
     return n_steps, UNLIMITED
 
 
@@ -116,7 +129,7 @@ def _visit_extensions(
 def _choose(
     search: Search,
     stream: Stream,
-    around: Surroundings,
+    around: Surroundings | None,
     guide: Guide,
     prefix: Prefix,
     tally: Tally,
@@ -128,7 +141,7 @@ def _choose(
     node = 0
     for position in range(prefix.length if len(guide.steps) else 0):
         node = child_of(guide.child_offsets, guide.steps, node, search.path[position])
-    can_rise = len(around.recurs_at) > 0 and stream.measure == MINIMAL
+    can_rise = around is not None and stream.measure == MINIMAL
     items_to_come = min(search.max_length - prefix.length - 1, len(tally.steps))
     free, n_children = prefix.free, 0
     for rank in range(n_steps):
@@ -136,18 +149,18 @@ def _choose(
         most = support = support_of(stream, tally, step)
         if can_rise:  # each further item can bring one more for each occurrence
             most = min(support * (items_to_come + 1), bound)
-            most = min(most, tally.bounds[step]) if prefix.length else most
+            most = min(most, tally.table[step, BOUND]) if prefix.length else most
         is_useful, grows = most >= search.min_count, items_to_come > 0
         if len(guide.steps):
             child = child_of(guide.child_offsets, guide.steps, node, step)
             is_useful = child != ABSENT
             grows = is_useful and guide.child_offsets[child] < guide.child_offsets[child + 1]
-        tally.starts[step] = DROPPED
+        tally.table[step, START] = DROPPED
         if is_useful and grows:
-            tally.starts[step], tally.next_end[step] = free, free + 1
-            tally.next_origin[step] = free + 1 + CELLS_AN_END * tally.n_ends[step]
-            free = tally.next_origin[step] + tally.n_origins[step]
-        tally.is_useful[step] = is_useful
+            tally.table[step, START], tally.table[step, NEXT_END] = free, free + 1
+            tally.table[step, NEXT_ORIGIN] = free + 1 + CELLS_AN_END * tally.table[step, N_ENDS]
+            free = tally.table[step, NEXT_ORIGIN] + tally.table[step, N_ORIGINS]
+        tally.table[step, IS_USEFUL] = is_useful
         n_children += is_useful
     return free - prefix.free, n_children
 
@@ -159,12 +172,15 @@ def _push_chosen(
     for rank in range(n_steps):
         step = tally.steps[rank]
         start = end = 0
-        if tally.starts[step] != DROPPED:
-            start, end = tally.starts[step], tally.next_origin[step] + tally.n_origins[step]
-            search.arena[start] = tally.n_ends[step]
-        if tally.is_useful[step]:
+        if tally.table[step, START] != DROPPED:
+            start, end = (
+                tally.table[step, START],
+                tally.table[step, NEXT_ORIGIN] + tally.table[step, N_ORIGINS],
+            )
+            search.arena[start] = tally.table[step, N_ENDS]
+        if tally.table[step, IS_USEFUL]:
             push(search, prefix, step, support_of(stream, tally, step), start, end)
-        tally.seen_to[step] = 0
+        tally.table[step, SEEN_TO] = 0
 
 
 @helper
@@ -173,8 +189,7 @@ def _clear(tally: Tally, n_steps: int) -> int:
     n_ends = 0
     for rank in range(n_steps):
         step = tally.steps[rank]
-        n_ends += tally.n_ends[step]
-        tally.n_ends[step] = tally.n_origins[step] = tally.seen_to[step] = 0
-        tally.counted[step] = tally.counted_to[step] = 0
-        tally.bounds[step] = tally.bounded_to[step] = 0
+        n_ends += tally.table[step, N_ENDS]
+        for column in range(IS_USEFUL):
+            tally.table[step, column] = 0
     return n_ends

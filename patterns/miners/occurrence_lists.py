@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from patterns.core.arrays import group_numbers
 from patterns.core.constraints import UNLIMITED, Constraints
 from patterns.core.events import Events
 from patterns.core.horizons import horizons
@@ -30,6 +31,7 @@ class Stream(NamedTuple):
 
     codes: Array
     event_offsets: Array  # empty if each event is one item
+    holders: Array  # for each item, its event; likewise
     past_window: Array
     past_min_gap: Array  # empty without that limit
     past_max_gap: Array  # likewise
@@ -45,6 +47,9 @@ class Stream(NamedTuple):
         return cls(
             events.codes,
             events.event_offsets if events.has_itemsets else np.empty(0, np.int64),
+            group_numbers(events.event_offsets).astype(np.int32)
+            if events.has_itemsets
+            else nothing,
             horizons(events, limits.max_span),
             horizons(events, limits.min_gap) if limits.min_gap else nothing,
             horizons(events, limits.max_gap) if limits.has_max_gap else nothing,
@@ -79,60 +84,74 @@ def _clock(events: Events, width: int) -> Array:
 
 
 class Tally(NamedTuple):
-    """The extensions of one episode. The arrays after the first two are indexed by step."""
+    """The extensions of one episode."""
 
     own: Array  # the episode's projection, copied so that it can be overwritten
     steps: Array  # those that were met
-    n_ends: Array
-    n_origins: Array
-    counted: Array  # windows, or disjoint occurrences
-    counted_to: Array  # how far those reach
-    seen_to: Array  # how far the occurrences that were met reach
-    bounds: Array  # no episode that grows from this one has more support
-    bounded_to: Array
-    is_useful: Array
-    starts: Array  # of the new projection in the arena, or `DROPPED`
-    next_end: Array
-    next_origin: Array
+    table: Array  # a row for each step, with the columns below
 
     @classmethod
     def for_any_of(cls, events: Events, n_items: int) -> Self:
         own = np.empty((CELLS_AN_END + 1) * events.n_events + 1, np.int32)
-        return cls(own, *np.zeros((12, 2 * n_items + 1), np.int64))
+        n_steps = 2 * n_items + 1
+        return cls(own, np.zeros(n_steps, np.int64), np.zeros((n_steps, N_COLUMNS), np.int64))
+
+
+# The columns for counting come in pairs: an amount, and how far what it has taken in reaches.
+# `COUNTED` is of windows or disjoint occurrences. No larger set has more support than `BOUND`.
+N_ENDS, N_ORIGINS, SEEN_TO, COUNTED, COUNTED_TO, BOUND, BOUNDED_TO = range(7)
+# Those for writing are places in the arena. `START` may be `DROPPED`.
+IS_USEFUL, START, NEXT_END, NEXT_ORIGIN, N_COLUMNS = range(7, 12)
 
 
 @helper
-def items_of(stream: Stream, event: int) -> tuple[int, int]:
-    """Where an event starts and ends in `codes`."""
-    if len(stream.event_offsets):
-        return stream.event_offsets[event], stream.event_offsets[event + 1]
-    return event, event + 1
+def first_item(stream: Stream, event: int) -> int:
+    """Where an event starts in `codes`."""
+    return int(stream.event_offsets[event] if len(stream.event_offsets) else event)
+
+
+@helper
+def holder_of(stream: Stream, position: int) -> int:
+    return int(stream.holders[position] if len(stream.holders) else position)
 
 
 @helper
 def support_of(stream: Stream, tally: Tally, step: int) -> int:
     counts_origins = stream.measure in (MINIMAL, STARTS)
-    return int(tally.n_origins[step] if counts_origins else tally.counted[step])
+    return int(tally.table[step, N_ORIGINS] if counts_origins else tally.table[step, COUNTED])
 
 
 @helper
-def count_end(
-    stream: Stream, tally: Tally, n_steps: int, step: int, first: int, last: int, n_new: int
-) -> int:
-    """Count an end whose latest origin is `first`. Returns the number of steps met."""
-    tally.steps[n_steps] = step
-    n_steps += tally.n_ends[step] == 0
-    tally.n_ends[step] += 1
-    tally.n_origins[step] += n_new
-    if stream.measure == DISJOINT and first >= tally.counted_to[step]:
-        tally.counted[step] += 1
-        tally.counted_to[step] = last + 1
+def count_end(stream: Stream, tally: Tally, n_steps: int, step: int, n_new: int) -> int:
+    """Count an end that has `n_new` origins of its own. Returns the number of steps met."""
+    table, n_ends = tally.table, tally.table[step, N_ENDS]
+    if not n_ends:
+        tally.steps[n_steps] = step
+        n_steps += 1
+    table[step, N_ENDS] = n_ends + is_kept(stream, n_new)
+    table[step, N_ORIGINS] += n_new
+    return n_steps
+
+
+@helper
+def count_interval(stream: Stream, tally: Tally, step: int, first: int, last: int) -> None:
+    """Count the windows that an occurrence adds, or the occurrence if it is disjoint."""
+    table = tally.table
+    if stream.measure == DISJOINT:
+        is_apart = first >= table[step, COUNTED_TO]
+        table[step, COUNTED] += is_apart
+        table[step, COUNTED_TO] = max(table[step, COUNTED_TO], is_apart * (last + 1))
     elif stream.measure == WINDOWS:
         opens = stream.clock[first]
         too_early = max(stream.clock[last] - stream.window, opens - stream.lead)
-        tally.counted[step] += opens - max(too_early, tally.counted_to[step])
-        tally.counted_to[step] = opens
-    return int(n_steps)
+        table[step, COUNTED] += opens - max(too_early, table[step, COUNTED_TO])
+        table[step, COUNTED_TO] = opens
+
+
+@helper
+def is_kept(stream: Stream, n_new: int) -> bool:
+    """An end without a new origin matters only if an item may join it, or must follow it soon."""
+    return (n_new > 0) | (len(stream.event_offsets) > 0) | (len(stream.past_max_gap) > 0)
 
 
 @helper
@@ -140,12 +159,12 @@ def write_end(
     tally: Tally, arena: Array, step: int, first: int, last: int, n_new: int, n_origins: int
 ) -> None:
     """Write an end that has `n_origins`, and the latest of those. The last `n_new` are new."""
-    tally.next_origin[step] += n_new
-    latest, at = tally.next_origin[step] - 1, tally.next_end[step]
+    tally.table[step, NEXT_ORIGIN] += n_new
+    latest, at = tally.table[step, NEXT_ORIGIN] - 1, tally.table[step, NEXT_END]
     arena[latest], arena[at + EVENT] = first, last
-    arena[at + EARLIEST] = latest - tally.starts[step] + 1 - n_origins
-    arena[at + LATEST] = latest - tally.starts[step]
-    tally.next_end[step] = at + CELLS_AN_END
+    arena[at + EARLIEST] = latest - tally.table[step, START] + 1 - n_origins
+    arena[at + LATEST] = latest - tally.table[step, START]
+    tally.table[step, NEXT_END] = at + CELLS_AN_END
 
 
 @helper
@@ -161,7 +180,8 @@ def add_minimal(
 ) -> int:
     """Count, or write, an end that has one origin of its own."""
     if not writes:
-        return count_end(stream, tally, n_steps, step, first, last, 1)
-    if tally.starts[step] != DROPPED:
+        count_interval(stream, tally, step, first, last)
+        return count_end(stream, tally, n_steps, step, 1)
+    if tally.table[step, START] != DROPPED:
         write_end(tally, arena, step, first, last, 1, 1)
     return n_steps

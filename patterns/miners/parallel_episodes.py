@@ -11,12 +11,15 @@ import numpy as np
 from patterns.core.pattern import join_step
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.miners.occurrence_lists import (
+    BOUND,
+    BOUNDED_TO,
     CELLS_AN_END,
     EVENT,
+    SEEN_TO,
     Stream,
     Tally,
     add_minimal,
-    items_of,
+    first_item,
 )
 
 
@@ -39,8 +42,7 @@ def _look_around(stream: Stream, next_event: Array, around: Surroundings) -> Non
         while earliest and stream.past_window[earliest - 1] > event:
             earliest -= 1
         around.within_reach[event] = earliest
-        start, stop = items_of(stream, event)
-        for position in range(start, stop):
+        for position in range(first_item(stream, event), first_item(stream, event + 1)):
             around.recurs_at[position] = next_event[stream.codes[position]]
             next_event[stream.codes[position]] = event
 
@@ -62,8 +64,7 @@ def visit_parallel(
                 ended += 1
             while begun < n_occurrences and _first(tally, begun) <= event:
                 begun += 1
-            start, stop = items_of(stream, event)
-            for position in range(start, stop):
+            for position in range(first_item(stream, event), first_item(stream, event + 1)):
                 if stream.codes[position] > last_item:
                     n_steps, straddles = _visit(
                         stream, around, tally, n_steps, event, position, ended, begun, arena, writes
@@ -102,8 +103,8 @@ def _visit(
     occurrences of a larger set share that one.
     """
     step = join_step(stream.codes[position])
-    unseen, recurs_at = tally.seen_to[step], around.recurs_at[position]
-    tally.seen_to[step] = event + 1
+    unseen, recurs_at = tally.table[step, SEEN_TO], around.recurs_at[position]
+    tally.table[step, SEEN_TO] = event + 1
     if ended and not (ended < begun and _last(tally, ended) == event):
         first = _first(tally, ended - 1)
         if first >= unseen and event < stream.past_window[first]:
@@ -138,6 +139,8 @@ def _add(
     writes: bool,
 ) -> int:
     # A minimal occurrence of a larger set starts at an event whose window holds one of these.
-    tally.bounds[step] += first + 1 - max(around.within_reach[last], tally.bounded_to[step])
-    tally.bounded_to[step] = first + 1
+    tally.table[step, BOUND] += (
+        first + 1 - max(around.within_reach[last], tally.table[step, BOUNDED_TO])
+    )
+    tally.table[step, BOUNDED_TO] = first + 1
     return add_minimal(stream, tally, n_steps, step, first, last, arena, writes)

@@ -1,22 +1,43 @@
 """Extending a serial episode: by an item that follows it, or that joins its last element."""
 
-from patterns.core.pattern import join_step, sequence_step
+from typing import NamedTuple
+
+from patterns.core.arrays import first_at_least
+from patterns.core.pattern import sequence_step
 from patterns.engine.kernel import Array, helper, prefetch
 from patterns.miners.occurrence_lists import (
     CELLS_AN_END,
+    DISJOINT,
     DROPPED,
     EARLIEST,
     EVENT,
     LATEST,
+    NEXT_ORIGIN,
+    SEEN_TO,
+    START,
     STARTS,
+    WINDOWS,
     Stream,
     Tally,
     count_end,
-    items_of,
+    count_interval,
+    first_item,
+    holder_of,
+    is_kept,
     write_end,
 )
 
-_ENDS_AHEAD = 8
+_ENDS_AHEAD, _CODES_A_CACHE_LINE = 8, 16
+
+
+class _Run(NamedTuple):
+    """Some of `Stream.codes`, which extend the occurrences from some of the origins."""
+
+    start: int
+    stop: int
+    joins: int
+    earliest: int
+    latest: int
 
 
 @helper
@@ -33,26 +54,45 @@ def visit_serial(stream: Stream, tally: Tally, last_item: int, arena: Array, wri
         _fetch_ahead(stream, own, min(end + CELLS_AN_END * _ENDS_AHEAD, origins - CELLS_AN_END))
         event, earliest, latest = own[end + EVENT], own[end + EARLIEST], own[end + LATEST]
         if len(stream.event_offsets):
-            n_steps = _visit(
-                stream, tally, n_steps, event, last_item, earliest, latest, arena, writes
+            start, stop = first_item(stream, event), first_item(stream, event + 1)
+            run = _Run(
+                first_at_least(stream.codes, start, stop, last_item + 1), stop, 1, earliest, latest
             )
+            n_steps = _visit(stream, tally, n_steps, run, arena, writes)
 
         stop = stream.past_window[own[latest]]
         if len(stream.past_max_gap):
             stop = min(stop, stream.past_max_gap[event])
         if end + CELLS_AN_END < origins:  # the next end takes over
             stop = min(stop, _first_follower(stream, own[end + CELLS_AN_END + EVENT]))
-        for follower in range(_first_follower(stream, event), stop):
+        follower = _first_follower(stream, event)
+        while follower < stop:
+            until = stop
             if stream.measure == STARTS:
-                while len(stream.past_max_gap) and stream.past_max_gap[own[oldest_end]] <= follower:
-                    oldest_end += CELLS_AN_END
-                oldest = max(oldest, own[oldest_end + EARLIEST])
-                while stream.past_window[own[oldest]] <= follower:
-                    oldest += 1
+                oldest_end, oldest, expiry = _still_in_reach(
+                    stream, own, oldest_end, oldest, follower
+                )
+                until = min(stop, expiry)
             else:
                 oldest = latest
-            n_steps = _visit(stream, tally, n_steps, follower, -1, oldest, latest, arena, writes)
+            run = _Run(first_item(stream, follower), first_item(stream, until), 0, oldest, latest)
+            n_steps, follower = _visit(stream, tally, n_steps, run, arena, writes), until
     return n_steps
+
+
+@helper
+def _still_in_reach(
+    stream: Stream, own: Array, end: int, origin: int, event: int
+) -> tuple[int, int, int]:
+    """Move on to the first end and origin that an event can follow. They last until the third."""
+    expiry = len(stream.past_window)
+    if len(stream.past_max_gap):
+        while stream.past_max_gap[own[end + EVENT]] <= event:
+            end += CELLS_AN_END
+        origin, expiry = max(origin, own[end + EARLIEST]), stream.past_max_gap[own[end + EVENT]]
+    while stream.past_window[own[origin]] <= event:
+        origin += 1
+    return end, origin, min(expiry, stream.past_window[own[origin]])
 
 
 @helper
@@ -60,7 +100,8 @@ def _fetch_ahead(stream: Stream, own: Array, end: int) -> None:
     """In a long stream, occurrences lie far apart, and waiting for memory would take most time."""
     event = own[end + EVENT]
     prefetch(stream.past_window, own[own[end + LATEST]])
-    prefetch(stream.codes, items_of(stream, event)[0])
+    for ahead in range(0, 3 * _CODES_A_CACHE_LINE, _CODES_A_CACHE_LINE):
+        prefetch(stream.codes, first_item(stream, event) + ahead)
     prefetch(stream.past_max_gap, event)
     prefetch(stream.clock, event)
 
@@ -72,34 +113,52 @@ def _first_follower(stream: Stream, event: int) -> int:
 
 @helper
 def _visit(
-    stream: Stream,
-    tally: Tally,
-    n_steps: int,
-    event: int,
-    last_item: int,
-    earliest: int,
-    latest: int,
-    arena: Array,
-    writes: bool,
+    stream: Stream, tally: Tally, n_steps: int, run: _Run, arena: Array, writes: bool
 ) -> int:
-    """Go through an event's items: they start an element or, after `last_item`, join one."""
-    # Otherwise a second end of the same origins leads to nothing that the first does not.
-    keeps_every_end = len(stream.event_offsets) > 0 or len(stream.past_max_gap) > 0
-    first = tally.own[latest]
-    start, stop = items_of(stream, event)
-    for position in range(start, stop):
-        item = stream.codes[position]
-        step = join_step(item) if last_item >= 0 else sequence_step(item)
-        if item <= last_item or (writes and tally.starts[step] == DROPPED):
-            continue
-        n_new = latest + 1 - max(earliest, tally.seen_to[step])
-        if not n_new and not keeps_every_end:
-            continue
-        tally.seen_to[step] = latest + 1
-        if writes:
-            for older in range(n_new - 1):
-                arena[tally.next_origin[step] + older] = tally.own[latest + 1 - n_new + older]
-            write_end(tally, arena, step, first, event, n_new, latest + 1 - earliest)
-        else:
-            n_steps = count_end(stream, tally, n_steps, step, first, event, n_new)
+    if writes:
+        _write(stream, tally, run, arena)
+        return 0
+    return _count(stream, tally, n_steps, run)
+
+
+@helper
+def _count(stream: Stream, tally: Tally, n_steps: int, run: _Run) -> int:
+    table, first = tally.table, tally.own[run.latest]
+    if run.earliest == run.latest:  # the usual case, which needs no branch
+        for position in range(run.start, run.stop):
+            step = sequence_step(stream.codes[position]) + run.joins
+            is_new = table[step, SEEN_TO] <= run.latest
+            table[step, SEEN_TO] = run.latest + 1
+            n_steps = count_end(stream, tally, n_steps, step, is_new)
+    else:
+        for position in range(run.start, run.stop):
+            step = sequence_step(stream.codes[position]) + run.joins
+            n_steps = count_end(stream, tally, n_steps, step, _take_origins(table, step, run))
+    if stream.measure in (WINDOWS, DISJOINT):
+        for position in range(run.start, run.stop):
+            step = sequence_step(stream.codes[position]) + run.joins
+            count_interval(stream, tally, step, first, holder_of(stream, position))
     return n_steps
+
+
+@helper
+def _write(stream: Stream, tally: Tally, run: _Run, arena: Array) -> None:
+    table, own = tally.table, tally.own
+    for position in range(run.start, run.stop):
+        step = sequence_step(stream.codes[position]) + run.joins
+        if table[step, START] == DROPPED:
+            continue
+        n_new = _take_origins(table, step, run)
+        if is_kept(stream, n_new):
+            for older in range(n_new - 1):
+                arena[table[step, NEXT_ORIGIN] + older] = own[run.latest + 1 - n_new + older]
+            last, n_origins = holder_of(stream, position), run.latest + 1 - run.earliest
+            write_end(tally, arena, step, own[run.latest], last, n_new, n_origins)
+
+
+@helper
+def _take_origins(table: Array, step: int, run: _Run) -> int:
+    """The number of a run's origins that are new to an extension."""
+    n_new = run.latest + 1 - max(run.earliest, table[step, SEEN_TO])
+    table[step, SEEN_TO] = run.latest + 1
+    return int(n_new)
