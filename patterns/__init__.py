@@ -18,6 +18,7 @@ from patterns.miners.middle_out import code_word
 from patterns.miners.registry import all_miners, miner
 from patterns.mining.mine import mine
 from patterns.mining.pattern_set import PatternSet
+from patterns.mining.rule_set import Rule, RuleSet
 
 __version__ = "0.1.0"
 
@@ -29,6 +30,8 @@ __all__ = [
     "PatternSet",
     "PatternsError",
     "PatternsWarning",
+    "Rule",
+    "RuleSet",
     "SequenceDatabase",
     "all_miners",
     "code_word",

@@ -23,6 +23,10 @@ from patterns.cli.app import (
 from patterns.cli.options import with_options_of
 from patterns.engine.progress import notify
 
+PlugInOptions = Annotated[
+    list[str] | None, typer.Option(help="NAME=VALUE, for a plug-in miner. May be repeated.")
+]
+
 
 @app.command(
     epilog=examples(
@@ -31,6 +35,7 @@ from patterns.engine.progress import notify
         "mine example:purchases --top-k 10 --keep closed --max-gap 30D --graph graph.png",
         "mine example:books -s 2 -a gsp --win-size 7 --taxonomy example:books-taxonomy",
         "mine example:peaks -k 10 -a undirected --complement --min-length 8",
+        "mine example:alarms --window 10min -k 10 --min-length 3 --timeline top.png",
         "mine orders.csv -s 0.01 --id customer --time date --item product --time-unit D -o out.csv",
     )
 )
@@ -56,16 +61,17 @@ def mine(
     graph: Annotated[
         str | None, typer.Option(help="Draw how the top patterns generalise one another.")
     ] = None,
-    option: Annotated[
-        list[str] | None, typer.Option(help="NAME=VALUE, for a plug-in miner. May be repeated.")
+    timeline: Annotated[
+        str | None, typer.Option(help="Draw occurrences of the top pattern on a timeline.")
     ] = None,
+    option: PlugInOptions = None,
     show: Show = 20,
 ) -> None:
     """Find the frequent patterns. A terminal shows the top ones; a pipe gets all, as CSV."""
     from patterns.formats.results import result_format
 
     result_format(output or "-", to)
-    check_outputs(file, output, pictures=[plot, graph])
+    check_outputs(file, output, pictures=[plot, graph, timeline])
 
     found = pt.mine(pt.read(file, **reading), **_named_values(option or []) | mining)
     if is_for_a_person(output, to):
@@ -77,6 +83,64 @@ def mine(
         screen.save_picture(found.plot(show), plot)
     if graph is not None:
         screen.save_picture(found.plot_graph(show), graph)
+    if timeline is not None:
+        if not found:
+            raise pt.PatternsError("there are no patterns to plot")
+        screen.save_picture(found.plot_occurrences(found.most_common(1)[0][0], show), timeline)
+
+
+@app.command(
+    epilog=examples(
+        "rules example:alarms --window 10min -s 20 --min-confidence 60% --graph rules.png",
+        "rules example:purchases -s 10% --max-gap 30D --min-lift 2 -o rules.csv",
+        "rules example:purchases -s 10% --predict tent",
+        "rules march.csv --window 10min -s 50 --evaluate april.csv",
+    )
+)
+@with_options_of(pt.read, "reading", "Reading")
+@with_options_of(pt.mine, "mining", "Mining")
+@with_options_of(pt.PatternSet.rules, "choosing", "Rules")
+def rules(
+    file: Input,
+    reading: dict[str, Any],
+    mining: dict[str, Any],
+    choosing: dict[str, Any],
+    evaluate: Annotated[
+        str | None, typer.Option(help="Count the rules in this other file.")
+    ] = None,
+    predict: Annotated[
+        str | None, typer.Option(help="Rank what comes after these events, such as 'a (b c)'.")
+    ] = None,
+    predict_from: Annotated[
+        str | None, typer.Option(help="Rank what comes after the one sequence in this file.")
+    ] = None,
+    output: TableOutput = None,
+    to: OutputFormat = None,
+    graph: Annotated[
+        str | None, typer.Option(help="Draw the top rules in a .png, .svg or .pdf.")
+    ] = None,
+    option: PlugInOptions = None,
+    show: Show = 20,
+) -> None:
+    """Find what follows what, and how often. A terminal shows the top rules; a pipe gets all."""
+    if [evaluate, predict, predict_from].count(None) < 2:
+        raise pt.PatternsError("give just one of --evaluate, --predict and --predict-from")
+    check_table_name(output, to)
+    inputs = list(filter(None, (file, evaluate, predict_from)))
+    for input in inputs:
+        check_outputs(input, output, pictures=[graph])
+    db, *other = (pt.read(input, **reading) for input in inputs)
+    found = pt.mine(db, **_named_values(option or []) | mining).rules(**choosing)
+    notify(found.summary())
+    if evaluate is not None:
+        table = found.evaluate(other[0])
+    elif other or predict is not None:
+        table = found.predict(other[0] if other else predict)
+    else:
+        table = found.to_frame()
+    deliver(table, output, to, show)
+    if graph is not None:
+        screen.save_picture(found.plot(show), graph)
 
 
 def _named_values(options: list[str]) -> dict[str, Any]:

@@ -29,6 +29,8 @@ _OBVIOUS = {
         _names("item", "s id name code"),
         _names("product activity sku stockcode", "id name code") | _names("event", "name type"),
         _names("action page url article state symbol", "id name type"),
+        _names("alarm alert error fault signal", "id name code type") | {"eventcode"},
+        _names("type code message"),
     ),
     "time": (
         {"timetimestamp"},
@@ -42,10 +44,11 @@ _OBVIOUS = {
     ),
 }
 _TIME_WORD = re.compile(r"(?<![a-z])(date|time|timestamp|datetime)(?![a-z])|[a-z](Date|Time)|_at$")
+_ID_WORD = re.compile(r"(?<![a-z])(id|key|no|nr|number|uuid)(?![a-z])|[a-z](Id|ID|No|Key)$")
 
 
 class Roles(NamedTuple):
-    id: ColumnName
+    id: ColumnName | None  # without one, the rows are one sequence
     item: ColumnName
     time: list[ColumnName]
 
@@ -65,11 +68,17 @@ def find_roles(columns: Sequence[ColumnName], options: ReadOptions) -> Roles:
     if len(set(taken)) < len(taken):
         raise PatternsError("`id`, `time` and `item` must be different columns")
     free = [column for column in columns if column not in taken]
-    for role in ("id", "item", "time") if options.time is None else ("id", "item"):
+    for role in (role for role in ("id", "item", "time") if getattr(options, role) is not False):
         # In a table that this library wrote, the attributes must not take over a role.
         is_ours = list(columns[:3]) == ["id", "time", "item"] and role in free
-        named[role] = named[role] or ([role] if is_ours else _obvious(free, role, columns))
-    return Roles(named["id"][0], named["item"][0], named["time"])
+        named[role] = named[role] or ([role] if is_ours else _obvious(free, role))
+    if not named["item"]:  # a log may have just one column beside its times
+        named["item"] = [column for column in columns if column not in named["time"]]
+        if len(named["item"]) != 1 or named["id"] or not named["time"]:
+            raise _cannot_tell("item", columns)
+    if not named["id"] and not named["time"] and options.id is None and len(columns) > 1:
+        raise _cannot_tell("id", columns, "; for one sequence, set it to False")
+    return Roles(next(iter(named["id"]), None), named["item"][0], named["time"])
 
 
 def find_column(columns: Sequence[ColumnName], name: ColumnName, option: str) -> ColumnName:
@@ -96,6 +105,10 @@ def suggests_time(name: ColumnName) -> bool:
     return bool(_TIME_WORD.search(str(name)) or _TIME_WORD.search(str(name).lower()))
 
 
+def suggests_id(name: ColumnName) -> bool:
+    return bool(_ID_WORD.search(str(name)) or _ID_WORD.search(str(name).lower()))
+
+
 def _names_given(options: ReadOptions) -> dict[str, list[ColumnName]]:
     times = options.time if isinstance(options.time, list | tuple) else [options.time]
     given: dict[str, Sequence[ColumnName]] = {
@@ -109,9 +122,7 @@ def _names_given(options: ReadOptions) -> dict[str, list[ColumnName]]:
     }
 
 
-def _obvious(
-    free: Sequence[ColumnName], role: str, columns: Sequence[ColumnName]
-) -> list[ColumnName]:
+def _obvious(free: Sequence[ColumnName], role: str) -> list[ColumnName]:
     for tier in _OBVIOUS[role]:
         matches = sorted((column for column in free if plain(column) in tier), key=plain)
         names = list(map(plain, matches))
@@ -124,9 +135,11 @@ def _obvious(
             raise PatternsError(
                 f"any of the columns {listing(matches)} could be the {role}; name it with `{role}`"
             )
-    if role == "time":
-        return []
-    raise PatternsError(
-        f"cannot tell which column is the {role}; name it with `{role}`. "
+    return []
+
+
+def _cannot_tell(role: str, columns: Sequence[ColumnName], other_way: str = "") -> PatternsError:
+    return PatternsError(
+        f"cannot tell which column is the {role}; name it with `{role}`{other_way}. "
         f"The columns are {listing(columns)}"
     )

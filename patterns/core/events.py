@@ -51,14 +51,20 @@ class Events:
 
         Rows of one sequence and one rank are one event, and its time is `times[rank]`.
         """
-        events = sequences.astype(np.int64) * (int(ranks.max(initial=0)) + 1) + ranks
-        order = np.argsort(events, kind="stable")
-        firsts = np.flatnonzero(run_starts(events[order]))
+        is_in_order = (sequences[1:] == sequences[:-1]) & (ranks[1:] >= ranks[:-1])
+        if not (is_in_order | (sequences[1:] > sequences[:-1])).all():
+            keys = sequences.astype(np.int64) * (int(ranks.max()) + 1) + ranks
+            order = np.argsort(keys, kind="stable")
+            sequences, ranks, codes = sequences[order], ranks[order], codes[order]
+        opens_event, baskets = run_starts(sequences, ranks), None
+        if not opens_event.all():
+            baskets = np.flatnonzero(np.append(opens_event, True))
+            sequences, ranks = sequences[opens_event], ranks[opens_event]
         return cls(
-            codes[order].astype(np.int32, copy=False),
-            np.append(firsts, len(order)),
-            offsets_of(np.bincount(sequences[order[firsts]], minlength=count)),
-            None if times is None else times.take(ranks[order[firsts]]),
+            codes.astype(np.int32, copy=False),
+            baskets,
+            np.searchsorted(sequences, np.arange(count + 1, dtype=sequences.dtype)),
+            None if times is None else times.take(ranks),
         ).with_sorted_items()
 
     @cached_property

@@ -42,12 +42,13 @@ class Level(NamedTuple):
             np.column_stack([above.steps, steps]), np.column_stack([deletions, parents])
         )
 
-    def is_step(self, has_max_gap: bool) -> Array:
-        """Which deletions generalise. Under `max_gap`, removing a middle element widens a gap."""
-        is_step = np.ones(self.steps.shape, bool)
-        if has_max_gap:
-            is_step[:, 1:-1] = is_join(self.steps[:, 1:-1] | self.steps[:, 2:])
-        return is_step
+
+def may_delete(steps: Array, has_max_gap: bool) -> Array:
+    """Which deletions generalise. Under `max_gap`, removing a middle element widens a gap."""
+    is_step = np.ones(steps.shape, bool)
+    if has_max_gap:
+        is_step[:, 1:-1] = is_join(steps[:, 1:-1] | steps[:, 2:])
+    return is_step
 
 
 def generalisations(
@@ -57,7 +58,9 @@ def generalisations(
     level = Level.of_empty_pattern()
     for (above, start), (_, end) in pairwise(pairwise(tree.level_offsets.tolist())):
         level = level.extended(tree, above, tree.parents[start:end], tree.steps[start:end])
-        rows, columns = np.nonzero(level.is_step(has_max_gap) & (level.deletions != ABSENT))
+        rows, columns = np.nonzero(
+            may_delete(level.steps, has_max_gap) & (level.deletions != ABSENT)
+        )
         yield start + rows, level.deletions[rows, columns]
         for column in range(level.steps.shape[1] if len(parents.codes) else 0):
             rows, general = _with_parent(tree, level.steps, column, parents)

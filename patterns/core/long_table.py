@@ -9,7 +9,7 @@ import pandas as pd
 
 from patterns.core.alphabet import Alphabet, Item, encode, look_alikes
 from patterns.core.arrays import renumber
-from patterns.core.columns import Roles, find_column, find_roles, suggests_time
+from patterns.core.columns import Roles, find_column, find_roles, suggests_id, suggests_time
 from patterns.core.dates import BadTimeError
 from patterns.core.events import Events
 from patterns.core.pattern import is_collection
@@ -20,6 +20,7 @@ from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, counted, listing, warn
 
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])(\d\d?|[A-Za-z]{3})\2\d{4}|\d+:\d\d")
+_ROWS_SAMPLED = 5000
 _PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"
 
 
@@ -36,7 +37,7 @@ class _Column(NamedTuple):
     positions: Array
     values: "pd.Index[Any]"
 
-    def at(self, rows: Array) -> "_Column":
+    def at(self, rows: Array | slice) -> "_Column":
         """Only these rows, which must not be empty, and only the values that they use."""
         used, positions = renumber(self.positions[rows])
         return _Column(positions, self.values[used])
@@ -47,7 +48,7 @@ def read_table(
 ) -> Parts:
     """Group a table's rows into sequences. `locate` names a row, by position, for messages."""
     roles = find_roles(list(frame.columns), options)
-    origins = np.arange(len(frame))
+    origins = None
     if _holds_baskets(frame[roles.item]):
         singles = frame[roles.item].reset_index(drop=True).explode()
         origins, locate_origin = singles.index.to_numpy(), locate
@@ -55,9 +56,11 @@ def read_table(
         frame[roles.item] = singles.to_numpy()
 
         def locate(row: int) -> str:
-            return locate_origin(int(origins[row]))
+            return locate_origin(int(singles.index[row]))
 
-    ids, items = _factorize(frame[roles.id]), _factorize(frame[roles.item])
+    one_id = _Column(np.zeros(len(frame), np.int8), pd.Index([0]))
+    ids = one_id if roles.id is None else _factorize(frame[roles.id])
+    items = _factorize(frame[roles.item])
     rows = _complete_rows(frame, (ids.positions >= 0) & (items.positions >= 0), locate)
     ids, items = ids.at(rows), items.at(rows)
     id_list, id_codes = encode(ids.values.tolist())
@@ -69,10 +72,16 @@ def read_table(
     attributes = _attributes(frame, roles, options.attributes, rows, sequences, from_text)
     if roles.time:
         ranks, times = _ranked_times(frame, roles.time, rows, options, locate)
+        if roles.id is None and options.id is None:
+            _refuse_unnamed_id(
+                frame.drop(columns=[roles.item, *roles.time, *attributes]), rows, ranks
+            )
     else:
         if options.time is None:
-            _refuse_unnamed_time(frame.drop(columns=[roles.id, roles.item, *attributes]), options)
-        ranks, times = origins[rows], None
+            _refuse_unnamed_time(
+                frame.drop(columns=[roles.id, roles.item, *attributes], errors="ignore"), options
+            )
+        ranks, times = rows if origins is None else origins[rows], None
     events = Events.from_rows(len(id_list), sequences, ranks, item_codes[items.positions], times)
     return Parts(Alphabet(alphabet), events, id_list, attributes)
 
@@ -110,7 +119,7 @@ def _complete_rows(frame: pd.DataFrame, is_complete: Array, locate: Callable[[in
             f"left out {counted(len(left_out), 'row')} without an id or an item "
             f"(the first: {locate(int(left_out[0]))})"
         )
-    return np.flatnonzero(is_complete)
+    return np.flatnonzero(is_complete).astype(np.int32)
 
 
 def _ranked_times(
@@ -121,26 +130,37 @@ def _ranked_times(
     locate: Callable[[int], str],
 ) -> tuple[Array, Times]:
     """Each row's position among the distinct times, and those times in order."""
-    columns = [_factorize(frame[name]) for name in names]
+    columns = [frame[name] if len(rows) == len(frame) else frame[name].iloc[rows] for name in names]
     for name, column in zip(names, columns, strict=True):
-        if len(empty := rows[column.positions[rows] < 0]):
+        if len(empty := rows[column.isna().to_numpy() | _is_blank(column)]):
             raise PatternsError(f"{locate(int(empty[0]))}: the time ({name!r}) is empty")
-    column = columns[0].at(rows) if len(columns) == 1 else _joined([c.at(rows) for c in columns])
+    column = columns[0] if len(columns) == 1 else _joined(columns)
+    is_cheap = column.dtype.kind in "imM" or (
+        column.dtype != "category" and is_mostly_distinct(column)
+    )
+    positions, values = (None, column.array) if is_cheap else _factorize(column).at(slice(None))
     try:
-        times = parse_times(column.values, options)
+        distinct, ranks = parse_times(values, options).distinct()
     except BadTimeError as error:
-        row = rows[np.argmax(column.positions == error.position)]
-        raise PatternsError(f"{locate(int(row))}: {error}") from None
-    distinct, ranks = times.distinct()
-    return ranks[column.positions], distinct
+        at = error.position if positions is None else np.argmax(positions == error.position)
+        raise PatternsError(f"{locate(int(rows[at]))}: {error}") from None
+    return ranks if positions is None else ranks[positions], distinct
 
 
-def _joined(columns: list[_Column]) -> _Column:
+def is_mostly_distinct(column: Any) -> bool:
+    """Whether a long column, in pandas or Arrow, gains nothing from a dictionary of its values."""
+    return (
+        len(column) > _ROWS_SAMPLED
+        and 2 * len(column.take(np.arange(_ROWS_SAMPLED)).unique()) > _ROWS_SAMPLED
+    )
+
+
+def _joined(columns: "list[pd.Series[Any]]") -> "pd.Series[Any]":
     """One column of text from, say, a date column and a clock column."""
     texts: list[Any] = [
-        pd.Series(column.values.astype(str)[column.positions]) for column in columns
+        pd.Series(values.astype(str)[positions]) for positions, values in map(_factorize, columns)
     ]
-    return _factorize(texts[0].str.cat(texts[1:], sep=" "))
+    return pd.Series(texts[0].str.cat(texts[1:], sep=" "))
 
 
 def _refuse_unnamed_time(others: pd.DataFrame, options: ReadOptions) -> None:
@@ -154,6 +174,25 @@ def _refuse_unnamed_time(others: pd.DataFrame, options: ReadOptions) -> None:
             )
     if options.time_unit or options.time_format:
         raise PatternsError("`time_unit` and `time_format` need a time column; name it with `time`")
+
+
+def _refuse_unnamed_id(others: pd.DataFrame, rows: Array, ranks: Array) -> None:
+    """Sequences that were merged by mistake would give wrong episodes without a sign."""
+    falls = np.diff(ranks) < 0
+    for name, column in others.items():
+        positions, values = _factorize(column)
+        changes = np.diff(positions[rows]) != 0
+        starts_anew = falls.any() and not (falls & ~changes).any() and changes.sum() < len(values)
+        if 1 < len(values) < len(rows) and (suggests_id(name) or starts_anew):
+            raise PatternsError(
+                f"is {name!r} the id? Name it with `id`, or set `id` to False to take all the rows "
+                "as one sequence"
+            )
+    if len(others.columns):
+        warn(
+            f"took all the rows as one sequence; if one of {listing(list(others.columns))} tells "
+            "sequences apart, name it with `id`, or else set `id` to False"
+        )
 
 
 def _attributes(

@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from patterns.core.arrays import run_starts
+from patterns.core.alphabet import Alphabet
+from patterns.core.arrays import run_starts, split_groups
 from patterns.core.events import Events
-from patterns.core.pattern import code_of, element_offsets
+from patterns.core.pattern import Pattern, code_of, element_offsets
 from patterns.core.rows import Rows
 from patterns.engine.kernel import Array
 
@@ -80,6 +82,14 @@ class Store(ABC):
         """These nodes in pieces that are small enough to be flattened."""
         chunk_numbers = np.cumsum(self.lengths_of(nodes)) // steps_each
         return np.split(nodes, np.flatnonzero(run_starts(chunk_numbers))[1:])
+
+    def patterns(self, nodes: Array, alphabet: Alphabet) -> Iterator[Pattern]:
+        for chunk in self.in_chunks(nodes, 1 << 15):
+            steps, offsets = self.flatten(chunk)
+            starts = element_offsets(steps)
+            elements = split_groups(alphabet.decode(code_of(steps)), starts)
+            for pattern in split_groups(elements, np.searchsorted(starts, offsets)):
+                yield Pattern.of(pattern, alphabet)
 
     def as_rows(self) -> Rows:
         return Rows.of_flat(*self.flatten(self.results), self.supports[self.results])

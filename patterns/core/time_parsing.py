@@ -49,12 +49,22 @@ def _parse(column: "pd.Index[Any]", options: ReadOptions) -> Times | Moments:
         options = replace(options, decimal=".")
     else:
         texts = pa.table({"text": column.astype(str)})[0].combine_chunks().cast(pa.string())
-        texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), r"\p{Zs}+", " ")
+        texts = _with_plain_spaces(texts)
     if options.time_format in (*_EPOCH_FORMATS, "excel"):
         return _since_epoch(_parse_numbers(texts, options), options.time_format)
     if options.time_format is None and _mostly_numbers(texts):
         return _parse_numbers(texts, options)
     return parse_dates(texts, options.time_format)
+
+
+def _with_plain_spaces(texts: pa.Array) -> pa.Array:
+    if not pc.ascii_is_decimal(texts).false_count:
+        return texts
+    texts = pc.utf8_trim_whitespace(texts)
+    is_plain = not (
+        pc.string_is_ascii(texts).false_count or pc.match_substring(texts, "  ").true_count
+    )
+    return texts if is_plain else pc.replace_substring_regex(texts, r"\p{Zs}+", " ")
 
 
 def _is_arrow(column: "pd.Index[Any]") -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from patterns.core.arrays import run_starts
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError
 
@@ -70,6 +71,11 @@ class Times:
 
     def distinct(self) -> tuple[Self, Array]:
         """The distinct times in order, and each time's position among them."""
+        if (self.ticks[1:] >= self.ticks[:-1]).all():  # as in a log, which needs no sorting
+            is_new = run_starts(self.ticks)
+            return self if is_new.all() else self.take(is_new), np.cumsum(
+                is_new, dtype=np.int32
+            ) - 1
         ticks, positions = np.unique(self.ticks, return_inverse=True)
         return replace(self, values=ticks.view(self.values.dtype)), positions
 

@@ -52,10 +52,6 @@ class PatternTree(Store):
         supports = np.zeros(len(parents), np.int64)
         return cls(parents, own_steps, supports, np.array(level_offsets)), nodes
 
-    @classmethod
-    def of_store(cls, store: Store) -> Self:
-        return store if isinstance(store, cls) else cls.of([store.as_rows()])
-
     @cached_property
     def child_offsets(self) -> Array:
         """Node `n` has the children from `child_offsets[n]` to `child_offsets[n + 1]`."""

@@ -51,7 +51,7 @@ def long_frame(db: "SequenceDatabase") -> "pd.DataFrame":
 
     frame = db.attributes.iloc[group_numbers(db.events.item_offsets)]
     frame = frame.set_axis(long_column_names(db)[3:], axis="columns")
-    frame.insert(0, "time", _times_of(db.events, group_numbers(db.events.event_offsets)))
+    frame.insert(0, "time", times_of(db.events, group_numbers(db.events.event_offsets)))
     frame.insert(1, "item", pd.Index(db.alphabet).take(db.events.codes))
     return frame.reset_index()
 
@@ -65,8 +65,8 @@ def match_frame(db: "SequenceDatabase", events: Array) -> "pd.DataFrame":
         {
             "id": pd.Index(db.ids)[sequences],
             "events": pd.Series(list(map(tuple, positions.tolist())), dtype=object),
-            "start": _times_of(db.events, events.min(axis=1)),
-            "end": _times_of(db.events, events.max(axis=1)),
+            "start": times_of(db.events, events.min(axis=1)),
+            "end": times_of(db.events, events.max(axis=1)),
         }
     )
 
@@ -131,7 +131,7 @@ def shortened(text: str, width: int = _WIDTH_SHOWN) -> str:
     return text if len(text) <= width else f"{text[: width - 3]}..."
 
 
-def _times_of(events: Events, positions: Array) -> Any:
+def times_of(events: Events, positions: Array) -> Any:
     if events.times is None:
         return events.elapsed[positions]
     return events.times.take(positions).shown()

@@ -53,6 +53,7 @@ FORMATS = {
         ),
         Format("xes", "xes", (".xes",), _TABLE_OPTIONS),
         Format("spmf", "spmf", (".spmf", ".txt"), _TIME_OPTIONS, ("times", "empty sequences")),
+        Format("episodes", "spmf_episodes", (".episodes",), _TIME_OPTIONS, ("times",)),
         Format("baskets", "baskets", (".basket", ".baskets"), _TIME_OPTIONS, ("ids", "times")),
         Format("lines", "lines", (".seq",), (), ("empty sequences",)),
         Format("words", "lines", (), ()),
@@ -109,6 +110,8 @@ def format_to_read(file: File, source: Source, names_columns: bool) -> Format:
     lines = [line for line in map(str.strip, source.first_lines) if line and line[0] not in "#%@"]
     if _most(lines, r"(^|\s)-1\s+-2$"):
         return FORMATS["spmf"]
+    if (not by_name or by_name.name == "spmf") and not names_columns and _are_timed_events(lines):
+        return FORMATS["episodes"]
     if by_name and suffix_of(file) not in (".txt", ".xlsx", ".xls"):
         return by_name
     return FORMATS[_by_look(lines[:50], names_columns)]
@@ -128,16 +131,25 @@ def _by_look(lines: list[str], names_columns: bool) -> str:
     return "lines"
 
 
+def _are_timed_events(lines: list[str]) -> bool:
+    return _most(lines, r"^[^|,;]+\|\s*-?[\d.]+$") and not _has_header(lines)
+
+
 def _looks_like_table(lines: list[str]) -> bool:
     """Whether some line is a header, or all have the same number of cells."""
+    widths = {len(_cells(line)) for line in lines}
+    return _has_header(lines) or (len(lines) > 1 and len(widths) == 1 and widths != {1})
+
+
+def _has_header(lines: list[str]) -> bool:
     from patterns.core.columns import count_roles
     from patterns.core.read_options import ReadOptions
 
-    rows = [
-        re.split(r"[,;\t|]", re.sub(r'"[^"]*"|\(.*?\)', _without_marks, line)) for line in lines
-    ]
-    has_header = any(count_roles(row, ReadOptions()) >= 2 for row in rows[:10])
-    return has_header or (len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) > 1)
+    return any(count_roles(_cells(line), ReadOptions()) >= 2 for line in lines[:10])
+
+
+def _cells(line: str) -> list[str]:
+    return re.split(r"[,;\t|]", re.sub(r'"[^"]*"|\(.*?\)', _without_marks, line))
 
 
 def _without_marks(enclosed: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def read(
     file: File,
     *,
     format: str | None = None,
-    id: str | None = None,
+    id: str | Literal[False] | None = None,
     time: TimeColumns | None = None,
     item: str | None = None,
     attributes: Sequence[str] | None = None,
@@ -41,10 +42,11 @@ def read(
     file
         A path, "-" for standard input, an open file, or "example:" and the name of an example.
     format
-        csv, tsv, xlsx, parquet, json, jsonl, xes, spmf, baskets, lines, words, fasta or fastq. By
-        default the name and the content decide.
+        csv, tsv, xlsx, parquet, json, jsonl, xes, spmf, episodes (SPMF's), baskets, lines, words,
+        fasta or fastq. By default the name and the content decide.
     id
         The column that says which sequence a row is in. By default, one with an obvious name.
+        Without any, or with False, all the rows are one sequence.
     time
         The column of times, a date column and a clock column, or False for the order of the rows.
     item

@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from patterns.core.arrays import group_numbers
 from patterns.core.database import SequenceDatabase
+from patterns.core.long_table import is_mostly_distinct
 from patterns.core.read_options import ReadOptions
 from patterns.core.spelling import arrow_numbers, arrow_texts, join_lines
 from patterns.core.times import Times
@@ -31,6 +32,7 @@ from patterns.formats.sheets import (
 )
 
 _ROWS_A_WRITE = 1 << 18
+_BYTES_SAMPLED = 1 << 21
 
 
 def read_csv(source: Source, options: ReadOptions) -> SequenceDatabase:
@@ -74,22 +76,32 @@ def _parse_quickly(
 ) -> list[pa.Array] | None:
     """Arrow's parser, if every line is one whole row. It can neither pad rows nor number lines."""
     names = list(map(str, range(width)))
-    try:
+
+    def parse(part: pa.Buffer, types: Iterable[pa.DataType]) -> list[pa.Array]:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
+            part,
             pyarrow.csv.ReadOptions(
                 column_names=names, skip_rows=first_line - 1, block_size=1 << 22
             ),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-            ),
+            pyarrow.csv.ConvertOptions(column_types=dict(zip(names, types, strict=True))),
         )
+        return [column.combine_chunks() for column in table.columns]
+
+    plain, coded = pa.large_string(), pa.dictionary(pa.int32(), pa.string())
+    sample = pa.py_buffer(data)[: data.find(b"\n", _BYTES_SAMPLED) + 1 or None]
+    try:
+        columns = parse(sample, [plain] * width)
+        if len(sample) < len(data):
+            types = (plain if is_mostly_distinct(column) else coded for column in columns)
+            columns = parse(pa.py_buffer(data), types)
     except pa.ArrowInvalid:
         return None
-    columns = [column.combine_chunks() for column in table.columns]
+    if b'"' not in data:
+        return columns
     ends_in_quotes = data.count(b'"', data.rfind(b"\n") + 1) % 2
-    misread = (pc.match_substring_regex(c.dictionary, '^ +"|[\r\n]').true_count for c in columns)
+    texts = (getattr(column, "dictionary", column) for column in columns)
+    misread = (pc.match_substring_regex(values, '^ +"|[\r\n]').true_count for values in texts)
     return None if ends_in_quotes or any(misread) else columns
 
 

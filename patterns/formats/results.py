@@ -60,11 +60,13 @@ class Results:
             "length": lengths,
         }
 
-    def as_table(self) -> pa.Table:
+    def texts(self) -> pa.ChunkedArray:
         style = notation_style(self.alphabet)
-        texts = pa.chunked_array([chunk.spelled(style) for chunk in self.chunks()])
+        return pa.chunked_array([chunk.spelled(style) for chunk in self.chunks()])
+
+    def as_table(self) -> pa.Table:
         figures = {name: arrow_numbers(values) for name, values in self.figures().items()}
-        return pa.table({"pattern": texts, **figures})
+        return pa.table({"pattern": self.texts(), **figures})
 
 
 def write_results(results: Results, file: files.File, format: str | None) -> None:

@@ -1,6 +1,6 @@
 """Rows of text as people lay them out: finding the header, and the table below it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from patterns.core.columns import count_roles
 from patterns.core.database import SequenceDatabase
-from patterns.core.long_table import read_table
+from patterns.core.long_table import is_mostly_distinct, read_table
 from patterns.core.read_options import ReadOptions
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError
@@ -77,33 +77,40 @@ def tidy(
     if not names:
         raise PatternsError("there is nothing in it")
     cells = [_tidied(column, guarded) for column in columns]
-    frame = pd.DataFrame(dict(enumerate(cells))).set_axis(list(names), axis="columns")
+    frame = pd.DataFrame(dict(enumerate(cells)), copy=False).set_axis(list(names), axis="columns")
     # Files that were joined together repeat their header.
-    is_header = _in_every_column(
-        cells, (column.categories == name for column, name in zip(cells, names, strict=True))
-    )
-    is_rule = _in_every_column(cells, (column.categories.str.contains(_RULE) for column in cells))
-    rows = np.flatnonzero(~(is_header | is_rule))
-    frame = frame if len(rows) == len(frame) else frame.iloc[rows]
-    return Sheet(frame, lambda row: locate(int(rows[row])))
+    is_header = _in_every_column(frame, lambda texts, position: texts == names[position])
+    is_rule = _in_every_column(frame, lambda texts, _: texts.str.contains(_RULE))
+    if not len(dropped := np.union1d(is_header, is_rule)):
+        return Sheet(frame, locate)
+    rows = np.delete(np.arange(len(frame)), dropped)
+    return Sheet(frame.iloc[rows], lambda row: locate(int(rows[row])))
 
 
-def _in_every_column(cells: list[pd.Categorical], marked_values: Iterable[Any]) -> Array:
-    """A mask of the rows whose every cell has a marked value."""
-    rows = np.ones(len(cells[0]), bool)
-    for column, is_marked in zip(cells, marked_values, strict=True):
-        rows &= np.asarray(is_marked).take(column.codes)
-        if not rows.any():
+def _in_every_column(frame: pd.DataFrame, test: Callable[[Any, int], Any]) -> Array:
+    """The rows whose every cell passes a test. Columns of few values, the quickest, come first."""
+    rows = None
+    for position in np.argsort([dtype != "category" for dtype in frame.dtypes], kind="stable"):
+        column = frame.iloc[slice(None) if rows is None else rows, position]
+        passing = np.flatnonzero(test(column, position))
+        rows = passing if rows is None else rows[passing]
+        if not len(rows):
             break
-    return rows
+    return np.asarray(rows)
 
 
-def _tidied(column: pa.Array, guarded: bool) -> pd.Categorical:
-    """A column without spaces round its cells. Only the distinct values are worked on."""
+def _tidied(column: pa.Array, guarded: bool) -> Any:
+    """A column without spaces round its cells. Where values recur, each is worked on once."""
+    if not pa.types.is_dictionary(column.type) and is_mostly_distinct(column):
+        return _trimmed(column, guarded).to_pandas()
     raw = column.dictionary_encode()
-    texts = pc.utf8_trim_whitespace(raw.dictionary)
-    if guarded:
-        texts = pc.replace_substring_regex(texts, f"^'({GUARDED})", r"\1")
-    tidy = texts.dictionary_encode()
+    tidy = _trimmed(raw.dictionary, guarded).dictionary_encode()
     codes = np.asarray(tidy.indices).take(np.asarray(raw.indices))
     return pd.Categorical.from_codes(codes, pd.Index(tidy.dictionary.to_pandas()), validate=False)
+
+
+def _trimmed(texts: pa.Array, guarded: bool) -> pa.Array:
+    texts = pc.utf8_trim_whitespace(texts)
+    if guarded and pc.any(pc.starts_with(texts, "'")).as_py():
+        return pc.replace_substring_regex(texts, f"^'({GUARDED})", r"\1")
+    return texts

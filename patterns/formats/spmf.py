@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -47,12 +47,7 @@ def read_spmf(source: Source, options: ReadOptions) -> SequenceDatabase:
 
     words = scan.words[:n_words]
     is_time = np.frombuffer(text, np.uint8)[words[:, 0]] == _LESS
-    names = (
-        {int(n): name.strip() for n, name in _ITEM_NAME.findall(source.text)}
-        if b"@" in text
-        else {}
-    )
-    alphabet, codes = _items(text, scan.numbers[:n_items], words[~is_time], names)
+    alphabet, codes = _items(text, scan.numbers[:n_items], words[~is_time], item_names(source))
     event_offsets = scan.event_offsets[: n_events + 1].copy()
     events = Events(codes, event_offsets, scan.sequence_offsets[: n_sequences + 1].copy())
     if not is_time.any():
@@ -68,13 +63,21 @@ def read_spmf(source: Source, options: ReadOptions) -> SequenceDatabase:
             scan.sequence_ends[owners[faulty[0]]],
             "each event needs one <time>, or none may have any",
         )
-    if options.time_format is None and (declared := _TIME_FORMAT.search(source.text)):
-        options = replace(options, time_format=declared[1])
-    times, ranks = _times(text, stamps, options).distinct()
+    times, ranks = _times(text, stamps, with_declared_format(source, options)).distinct()
     rows = group_numbers(event_offsets)
     return SequenceDatabase(
         alphabet, Events.from_rows(n_sequences, owners[rows], ranks[rows], codes, times)
     )
+
+
+def item_names(source: Source) -> dict[str, str]:
+    declared = _ITEM_NAME.findall(source.text) if b"@" in source.utf8 else []
+    return {str(int(number)): name.strip() for number, name in declared}
+
+
+def with_declared_format(source: Source, options: ReadOptions) -> ReadOptions:
+    declared = _TIME_FORMAT.search(source.text) if b"@" in source.utf8 else None
+    return replace(options, time_format=options.time_format or (declared[1] if declared else None))
 
 
 @kernel
@@ -131,15 +134,15 @@ def _ends_line(byte: int) -> bool:
 
 
 def _items(
-    text: bytes, numbers: Array, words: Array, names: dict[int, str]
+    text: bytes, numbers: Array, words: Array, names: dict[str, str]
 ) -> tuple[Alphabet, Array]:
     if not len(words):
         distinct, codes = renumber(numbers)
         if not names:
             return Alphabet(map(str, distinct.tolist())), codes.astype(np.int32, copy=False)
-        alphabet, ranks = encode(names.get(n) or str(n) for n in distinct.tolist())
+        alphabet, ranks = encode(names.get(n, n) for n in map(str, distinct.tolist()))
         return Alphabet(alphabet), ranks[codes]
-    items = [names.get(n) or str(n) for n in numbers.tolist()]
+    items = [names.get(n, n) for n in map(str, numbers.tolist())]
     for start, end, item, _ in words.tolist():
         items[item] = word = text[start:end].decode()
         # A few words among numbers are damage; a file of words is a variant of the format.
@@ -160,29 +163,31 @@ def _error(text: bytes, position: int, fault: str) -> PatternsError:
 
 
 def write_spmf(db: SequenceDatabase, stream: IO[bytes]) -> None:
-    from patterns.core.spelling import (
-        Style,
-        arrow_texts,
-        concatenate,
-        join_lines,
-        side_by_side,
-        spell_all,
-    )
+    from patterns.core.spelling import Style, concatenate, join_lines, side_by_side, spell_all
 
-    events, numbers = db.events, db.alphabet
-    if not all(re.fullmatch(r"[1-9][0-9]{0,8}", str(item)) for item in numbers):
-        numbers = Alphabet(range(1, len(numbers) + 1))
-        names = (
-            f"@ITEM={n}={one_line(str(item), 'spmf')}\n" for n, item in enumerate(db.alphabet, 1)
-        )
-        stream.write("".join(["@CONVERTED_FROM_TEXT\n", *names]).encode())
-    style = Style(str, "{} -1 ", "{} ", "{} ", "{} -1 ", "")
-    texts = spell_all(events.steps, events.event_offsets, numbers, style)
+    events, style = db.events, Style(str, "{} -1 ", "{} ", "{} ", "{} -1 ", "")
+    texts = spell_all(events.steps, events.event_offsets, write_names(db, stream), style)
     if events.times is not None:
-        times, unit = events.times.as_numbers()
-        if events.times.kind == "dates":
-            stream.write(f"@TIME_FORMAT={unit}\n".encode())
-        elif unit is not None:
-            warn(f"SPMF has no elapsed times, so they are written as numbers of '{unit}'")
-        texts = side_by_side("<", arrow_texts(times.texts()), "> ", texts)
+        texts = side_by_side("<", write_unit(events.times, stream), "> ", texts)
     stream.write(join_lines(concatenate(texts, events.sequence_offsets), "-2"))
+
+
+def write_names(db: SequenceDatabase, stream: IO[bytes]) -> Alphabet:
+    """Declare the items unless they are numbers already, and return their numbers."""
+    if all(re.fullmatch(r"[1-9][0-9]{0,8}", str(item)) for item in db.alphabet):
+        return db.alphabet
+    names = (f"@ITEM={n}={one_line(str(item), 'spmf')}\n" for n, item in enumerate(db.alphabet, 1))
+    stream.write("".join(["@CONVERTED_FROM_TEXT\n", *names]).encode())
+    return Alphabet(range(1, len(db.alphabet) + 1))
+
+
+def write_unit(times: Times, stream: IO[bytes]) -> Any:
+    """Declare the unit of dates, and return the times as texts of numbers."""
+    from patterns.core.spelling import arrow_texts
+
+    numbers, unit = times.as_numbers()
+    if times.kind == "dates":
+        stream.write(f"@TIME_FORMAT={unit}\n".encode())
+    elif unit is not None:
+        warn(f"SPMF has no elapsed times, so they are written as numbers of '{unit}'")
+    return arrow_texts(numbers.texts())

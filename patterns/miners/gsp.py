@@ -11,7 +11,7 @@ import numpy as np
 
 from patterns.core.arrays import gather_groups, group_numbers, run_starts
 from patterns.core.constraints import Constraints
-from patterns.core.generalisation import Level
+from patterns.core.generalisation import Level, may_delete
 from patterns.core.matching import matching_task
 from patterns.core.pattern import code_of, join_step, sequence_step
 from patterns.core.rows import Rows
@@ -82,7 +82,9 @@ def _with_itemsets(
 
 
 def survives_pruning(job: Job, candidates: Level) -> Array:
-    is_blamed = candidates.is_step(job.limits.has_max_gap) & (candidates.deletions == ABSENT)
+    is_blamed = may_delete(candidates.steps, job.limits.has_max_gap) & (
+        candidates.deletions == ABSENT
+    )
     return np.asarray(~is_blamed.any(axis=1))
 
 

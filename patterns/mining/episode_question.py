@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -91,7 +92,10 @@ class EpisodeQuestion(SubsequenceQuestion):
 
     @property
     def window(self) -> int:
-        return _window_of(self.limits, self.is_ordered)
+        return self.window_of(self.limits)
+
+    def window_of(self, limits: Constraints) -> int:
+        return 1 + (limits.max_span if self.is_ordered else limits.win_size)
 
     @cached_property
     def total(self) -> int:
@@ -140,6 +144,9 @@ class EpisodeQuestion(SubsequenceQuestion):
         first, *others = sorted(join_step(code_of(step)) for step in steps)
         return [first - is_join(first), *others]
 
+    def as_matched(self, pattern: Pattern) -> Pattern:
+        return pattern if self.is_ordered else Pattern([chain.from_iterable(pattern.elements)])
+
     def in_own_codes(self, db: SequenceDatabase) -> Events:
         return self.events if db is self.db else _in_whole_steps(super().in_own_codes(db))
 
@@ -167,14 +174,13 @@ class EpisodeQuestion(SubsequenceQuestion):
     def occurrences(self, db: SequenceDatabase, pattern: Pattern) -> "pd.DataFrame":
         if not len(pattern):
             raise PatternsError("the pattern is empty")
-        if not self.is_ordered:
-            pattern = Pattern([[item for element in pattern.elements for item in element]])
+        pattern = self.as_matched(pattern)
         hierarchy, events = with_ancestors(db.alphabet, db.events, self.taxonomy)
         steps = steps_of(pattern, hierarchy.alphabet)
         events = _in_whole_steps(events)
         limits = self.limits_in(events.times)
         found = occurrences_of(events, steps, limits, every_start=True)
-        gains = found.gains(events, self.count, _window_of(limits, self.is_ordered))
+        gains = found.gains(events, self.count, self.window_of(limits))
         frame = views.match_frame(db, found.events.reshape(-1, len(pattern))[gains > 0])
         return frame.assign(windows=gains[gains > 0]) if self.count == "windows" else frame
 
@@ -222,7 +228,3 @@ class EpisodeQuestion(SubsequenceQuestion):
 def _in_whole_steps(events: Events) -> Events:
     """Windows lie a tick apart, and their number must not depend on how dates were stored."""
     return events if events.times is None else replace(events, times=events.times.coarsened())
-
-
-def _window_of(limits: Constraints, is_ordered: bool) -> int:
-    return 1 + (limits.max_span if is_ordered else limits.win_size)

@@ -6,17 +6,12 @@ from typing import Any
 import numpy as np
 
 from patterns.core import views
-from patterns.core.arrays import split_groups
 from patterns.core.pattern import (
     Pattern,
     PatternLike,
-    as_pattern,
-    code_of,
-    element_offsets,
-    steps_of,
 )
 from patterns.engine.kernel import Array
-from patterns.errors import PatternsError, counted
+from patterns.errors import counted
 from patterns.mining.answer import Answer
 from patterns.mining.question import Question
 from patterns.mining.thresholds import positive
@@ -45,11 +40,7 @@ class PatternMapping(Mapping[Pattern, int]):
         return self._patterns(self._store.results)
 
     def __getitem__(self, pattern: PatternLike) -> int:
-        try:
-            steps = steps_of(as_pattern(pattern, self.alphabet), self.alphabet)
-        except PatternsError:
-            steps = None
-        node = None if steps is None else self._store.find(self._question.as_stored(steps))
+        node = self._question.node_of(pattern, self._store)
         if node is None or not self._store.supports[node]:
             raise KeyError(pattern)
         return int(self._store.supports[node])
@@ -125,13 +116,7 @@ class PatternMapping(Mapping[Pattern, int]):
         return rows if len(rows) == len(self) else [*rows, ("...", "")]
 
     def _patterns(self, nodes: Array) -> Iterator[Pattern]:
-        alphabet = self.alphabet
-        for chunk in self._store.in_chunks(nodes, 1 << 15):
-            steps, offsets = self._store.flatten(chunk)
-            starts = element_offsets(steps)
-            elements = split_groups(alphabet.decode(code_of(steps)), starts)
-            for pattern in split_groups(elements, np.searchsorted(starts, offsets)):
-                yield Pattern.of(pattern, alphabet)
+        return self._store.patterns(nodes, self.alphabet)
 
 
 class _Items(ItemsView[Pattern, int]):

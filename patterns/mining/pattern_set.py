@@ -9,12 +9,18 @@ import numpy as np
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import Pattern, PatternLike, as_pattern
 from patterns.core.store import Store
+from patterns.core.taxonomy import with_ancestors
+from patterns.core.times import Duration
 from patterns.core.tree import PatternTree
+from patterns.core.views import shortened
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
+from patterns.errors import PatternsError, counted
 from patterns.formats.files import File
 from patterns.mining.answer import Answer, answer, condense
 from patterns.mining.pattern_mapping import PatternMapping
+from patterns.mining.rule_kinds import rule_kind
+from patterns.mining.rule_set import RuleSet
 from patterns.mining.subsequence_question import SubsequenceQuestion
 from patterns.mining.thresholds import positive
 
@@ -70,6 +76,44 @@ class PatternSet(PatternMapping):
         """
         return self._only("generators")
 
+    def rules(
+        self,
+        min_confidence: float | str = 0,
+        *,
+        min_lift: float | None = None,
+        rank_by: str = "evidence",
+        kind: str | None = None,
+        bounds: tuple[Duration, Duration] | None = None,
+    ) -> RuleSet:
+        """Split each pattern between two elements, as prefix => postfix.
+
+        The confidence is the pattern's support over the prefix's. The lift is that over the
+        chance of the postfix alone. Sides that this result lacks are counted in the database.
+
+        >>> import patterns as pt
+        >>> pt.mine(pt.SequenceDatabase.parse(["pq", "pq", "p", "q"]), 2).rules(0.6)
+        RuleSet: 1 rule in 4 sequences
+          confidence  support  lift  rule
+          66.7%       2        0.89  p => q
+
+        Parameters
+        ----------
+        min_confidence
+            A share, such as 0.6 or 60%.
+        min_lift
+            A lift of 1 is what chance would give.
+        rank_by
+            evidence (the confidence, less what luck may have added), confidence, lift or support.
+        kind
+            prefix; or, for episodes, Mannila's rules from a sub-episode to its episode: winepi
+            (in windows) or minepi (within two bounds). Parallel episodes have only those.
+        bounds
+            For minepi: the time that the sub-episode may take, and that within which the episode
+            must be complete. By default, both are the window.
+        """
+        chosen = rule_kind(self._question, kind, bounds)
+        return RuleSet.of(chosen, self._store, min_confidence, min_lift, rank_by)
+
     def features(self, db: SequenceDatabase | None = None) -> "csr_array":
         """A sparse matrix with a 1 where a sequence (row) contains a pattern (column).
 
@@ -99,7 +143,8 @@ class PatternSet(PatternMapping):
         """Where a pattern occurs, under the options of the mining.
 
         A subsequence has the rows of `SequenceDatabase.occurrences`. A substring has a row for
-        each place, and is `sequence[start:end]` there.
+        each place, and is `sequence[start:end]` there. An episode has a row for each occurrence
+        that was counted; if windows were, a column says how many each minimal one adds.
 
         >>> import patterns as pt
         >>> db = pt.SequenceDatabase.from_strings("AACGTTAAC")
@@ -207,6 +252,35 @@ class PatternSet(PatternMapping):
         n = positive("n", n, len(self))
         top = self._with(self._store.keep_best(n), top_k=n)
         return layered_graph(top.to_graph(), ax)
+
+    def plot_occurrences(
+        self, pattern: PatternLike, n: int = 10, *, id: Any = None, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw a pattern's first `n` occurrences on a timeline, with a lane for each of its items.
+
+        The sequence is that with this `id`, or else the one that has the most.
+
+        >>> import patterns as pt
+        >>> found = pt.mine(pt.SequenceDatabase.parse("abcacbab"), 2, window=3)
+        >>> axes = found.plot_occurrences("ab")
+        """
+        from patterns.plots.timeline import timeline
+
+        question = self._question
+        if not isinstance(question, SubsequenceQuestion):
+            raise PatternsError("a timeline is for episodes and subsequences, not substrings")
+        pattern = question.as_matched(as_pattern(pattern, self.alphabet))
+        found = self.occurrences(pattern, None if id is None else self.db.select(ids=[id]))
+        if not len(found):
+            raise PatternsError(f"{pattern} does not occur" + ("" if id is None else f" in {id!r}"))
+        counts = found["id"].value_counts()
+        id, n = counts.index[0], min(positive("n", n, len(found)), counts.iloc[0])
+        matches = np.array(found["events"][found["id"] == id].head(n).tolist())
+        title = f"{shortened(str(pattern))}: {n:,} of {counted(counts.iloc[0], 'occurrence')}"
+        title += f" in sequence {id}" if len(self.db) > 1 else ""
+        db = self.db.select(ids=[id])
+        hierarchy, events = with_ancestors(db.alphabet, db.events, question.taxonomy)
+        return timeline(events, hierarchy.alphabet, pattern, matches, title, ax)
 
     def _only(self, keep: str) -> Self:
         question = replace(self._question, keep=keep)

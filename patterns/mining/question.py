@@ -12,13 +12,13 @@ from patterns.core.alphabet import Alphabet
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import Events
-from patterns.core.pattern import Pattern, is_collection
+from patterns.core.pattern import Pattern, PatternLike, as_pattern, is_collection, steps_of
 from patterns.core.store import Store
 from patterns.core.taxonomy import Hierarchy, Taxonomy
 from patterns.core.times import Duration, Times
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
-from patterns.errors import counted, unknown
+from patterns.errors import PatternsError, counted, unknown
 from patterns.mining.filters import Filter, ItemMasks
 
 if TYPE_CHECKING:
@@ -111,6 +111,13 @@ class Question(ABC):
     def surely_frequent(self, steps: Array) -> Array:
         """A prefix of a frequent pattern, such that all that it contains is frequent too."""
         return steps[:0]
+
+    def node_of(self, pattern: PatternLike, store: Store) -> int | None:
+        try:
+            steps = steps_of(as_pattern(pattern, self.alphabet), self.alphabet)
+        except PatternsError:
+            return None
+        return None if steps is None else store.find(self.as_stored(steps))
 
     def as_stored(self, steps: list[int]) -> list[int]:
         """The one form in which a result has a pattern."""

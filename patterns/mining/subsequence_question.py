@@ -46,6 +46,10 @@ class SubsequenceQuestion(Question):
     def surely_frequent(self, steps: Array) -> Array:
         return steps[:0] if self.limits.has_max_gap else steps
 
+    def as_matched(self, pattern: Pattern) -> Pattern:
+        """A pattern as a user may give it, in the form that occurrences refer to."""
+        return pattern
+
     def features(self, db: SequenceDatabase, store: Store) -> "csr_array":
         events = self.in_own_codes(db)
         return self._matrix(events, store, self.limits_in(events.times))

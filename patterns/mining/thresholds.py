@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from fractions import Fraction
 
 from patterns.core.times import exact_number
 from patterns.errors import PatternsError, counted
@@ -13,8 +14,7 @@ def count_for(min_support: float | str, total: int, counts_sequences: bool = Tru
     >>> count_for(3, 100), count_for(0.07, 100), count_for("50%", 5)
     (3, 7, 3)
     """
-    text = str(min_support).strip()
-    number = exact_number(text.removesuffix("%"))
+    text, number = str(min_support).strip(), _exact_share(min_support)
     if number is None or number <= 0:
         raise PatternsError(
             "`min_support` must be a count such as 2, or a share such as 0.05 or '5%', "
@@ -28,12 +28,24 @@ def count_for(min_support: float | str, total: int, counts_sequences: bool = Tru
                 + (", and for what recurs within a sequence, give a `window`" if total == 1 else "")
             )
         return min(int(number), 1 << 62)
-    share = number / 100 if text.endswith("%") else number
-    if share > 1:
+    if number > 1:
         raise PatternsError(
             f"`min_support` is a share above 100% ({text}); for a count, write a whole number"
         )
-    return max(1, math.ceil(share * total))
+    return max(1, math.ceil(number * total))
+
+
+def share_of(option: str, value: float | str) -> float:
+    number = _exact_share(value)
+    if number is None or not 0 <= number <= 1:
+        raise PatternsError(f"`{option}` must be a share such as 0.6 or '60%', not {value!r}")
+    return float(number)
+
+
+def _exact_share(value: float | str) -> Fraction | None:
+    text = str(value).strip()
+    number = exact_number(text.removesuffix("%"))
+    return number / 100 if number and text.endswith("%") else number
 
 
 def positive(option: str, value: int | None, default: int) -> int:
