@@ -42,7 +42,7 @@ def spmf(algorithm: str, path: Path, *options: object, whole_process: bool = Fal
 
 
 def spmf_figures(output: Path) -> Figures:
-    supports = list(map(int, re.findall(rb"#SUP:? *(\d+)", output.read_bytes())))
+    supports = list(map(int, re.findall(rb"#SUP ?:? *(\d+)", output.read_bytes())))
     return {"patterns": len(supports), "as the sum of supports": sum(supports)}
 
 

@@ -45,7 +45,7 @@ def share_of(path: Path, count: int) -> str:
     return f"{(count - 0.5) / len(pt.read(path)):.12f}"
 
 
-def mining(path: Path, count: int | None, *algorithms: str, **options: Any) -> dict[str, Any]:
+def mining(path: Path, count: int | None, /, *algorithms: str, **options: Any) -> dict[str, Any]:
     def read_and_mine(algorithm: str) -> pt.PatternSet:
         return pt.mine(pt.read(path), count, algorithm=algorithm, **options)
 

@@ -119,7 +119,7 @@ def _complete_rows(frame: pd.DataFrame, is_complete: Array, locate: Callable[[in
             f"left out {counted(len(left_out), 'row')} without an id or an item "
             f"(the first: {locate(int(left_out[0]))})"
         )
-    return np.flatnonzero(is_complete).astype(np.int32)
+    return np.arange(len(frame), dtype=np.int32)[is_complete]
 
 
 def _ranked_times(

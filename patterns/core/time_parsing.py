@@ -48,13 +48,16 @@ def _parse(column: "pd.Index[Any]", options: ReadOptions) -> Times | Moments:
         texts = pa.array(column.to_numpy()).cast(pa.string())
         options = replace(options, decimal=".")
     else:
-        texts = pa.table({"text": column.astype(str)})[0].combine_chunks().cast(pa.string())
-        texts = _with_plain_spaces(texts)
+        texts = _with_plain_spaces(_in_one_piece(pa.table({"text": column.astype(str)})[0]))
     if options.time_format in (*_EPOCH_FORMATS, "excel"):
         return _since_epoch(_parse_numbers(texts, options), options.time_format)
     if options.time_format is None and _mostly_numbers(texts):
         return _parse_numbers(texts, options)
     return parse_dates(texts, options.time_format)
+
+
+def _in_one_piece(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def _with_plain_spaces(texts: pa.Array) -> pa.Array:
@@ -84,7 +87,7 @@ def _mostly_numbers(texts: pa.Array) -> bool:
 def _parse_numbers(texts: pa.Array, options: ReadOptions) -> Times:
     if not pc.ascii_is_decimal(texts).false_count:
         with contextlib.suppress(pa.ArrowInvalid):
-            return Times(np.array(texts.cast(pa.int64())))
+            return Times(np.asarray(texts.cast(pa.int64())))
     texts = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
     mark = options.decimal or _decimal_mark(texts, options.points_may_group)
     if mark not in _NUMBER_WITH_MARK:

@@ -1,6 +1,5 @@
 """cSPADE and arulesSequences baskets: a line is `sequence event size item item ...`."""
 
-import csv
 import re
 from collections.abc import Sequence
 from itertools import chain
@@ -18,6 +17,7 @@ from patterns.formats.cells import one_line
 from patterns.formats.files import Source
 
 _HEADER = re.compile(r'"?(sequence_?id|sid)"?\s+"?(event_?id|eid)"?\s+("?size)?', re.IGNORECASE)
+_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 
 def looks_like_baskets(lines: Sequence[str]) -> bool:
@@ -77,7 +77,7 @@ def write_baskets(db: SequenceDatabase, stream: IO[bytes]) -> None:
 def _fields(line: str) -> list[str]:
     if '"' not in line:
         return line.split()
-    return next(csv.reader([line.replace("\t", " ")], delimiter=" ", skipinitialspace=True))
+    return [bare or quoted.replace('""', '"') for quoted, bare in _FIELD.findall(line)]
 
 
 def _has_size(row: list[str]) -> bool:

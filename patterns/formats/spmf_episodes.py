@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from patterns.core.database import SequenceDatabase
 from patterns.core.read_options import ReadOptions
-from patterns.core.spelling import Style, join_lines, spell_all
+from patterns.core.spelling import Style, arrow_texts, join_lines, spell_all
+from patterns.engine.kernel import Array
 from patterns.errors import PatternsError
 from patterns.formats import spmf
 from patterns.formats.files import Source
@@ -18,31 +19,32 @@ from patterns.formats.files import Source
 def read_episodes(source: Source, options: ReadOptions) -> SequenceDatabase:
     from patterns.formats.sheets import read_sheet, tidy
 
-    text = pa.array([source.text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
-    lines = pc.utf8_trim_whitespace(pc.split_pattern(text, "\n").flatten())
-    numbers = np.flatnonzero(pc.match_substring_regex(lines, "^[^#%@]"))
-    parts = pc.split_pattern(lines.take(numbers), "|")
-    sizes = pc.list_value_length(parts).to_numpy()
-    is_timed = bool((sizes > 1).any())
-    if len(faulty := numbers[sizes != 1 + is_timed]):
-        line = lines[faulty[0]].as_py()
-        raise PatternsError(f"line {faulty[0] + 1}: expected ITEMS|TIME, not {line!r:.60}")
-    baskets = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.list_element(parts, 0)))
-    owners, items = (
-        pc.list_parent_indices(baskets).to_numpy(),
-        baskets.flatten().dictionary_encode(),
-    )
-    names = spmf.item_names(source)
-    spelled = [names.get(word, word) for word in items.dictionary.to_pylist()]
-    times = (
-        pc.list_element(parts, 1) if is_timed else pa.array(np.arange(len(parts))).cast(pa.string())
-    )
-    columns = [
-        times.take(owners),
-        pa.DictionaryArray.from_arrays(items.indices, pa.array(spelled, pa.large_string())),
-    ]
-    sheet = tidy(["time", "item"], columns, lambda row: f"line {numbers[owners[row]] + 1}")
+    numbers, baskets, times = _split_lines(source)
+    owners = pc.list_parent_indices(baskets).to_numpy()
+    items, names = baskets.flatten().dictionary_encode(), spmf.item_names(source)
+    spelled = arrow_texts([names.get(word, word) for word in items.dictionary.to_pylist()])
+    columns = [times.take(owners), pa.DictionaryArray.from_arrays(items.indices, spelled)]
+    del baskets, times, items
+    sheet = tidy(["time", "item"], columns, lambda row: f"line {numbers[owners[row]]}")
     return read_sheet(sheet, replace(spmf.with_declared_format(source, options), id=False))
+
+
+def _split_lines(source: Source) -> tuple[Array, pa.Array, pa.Array]:
+    """Of each line that is no comment: its number, its items, and its time or else its position."""
+    lines = pa.array([source.text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
+    lines = pc.utf8_trim_whitespace(pc.split_pattern(lines, "\n").flatten())
+    positions = np.flatnonzero(pc.match_substring_regex(lines, "^[^#%@]"))
+    lines = lines.take(positions)
+    n_bars = pc.count_substring(lines, "|").to_numpy()
+    if len(faulty := np.flatnonzero(n_bars != n_bars.any())):
+        number, line = positions[faulty[0]] + 1, lines[faulty[0]].as_py()
+        raise PatternsError(f"line {number}: expected ITEMS|TIME, not {line!r:.60}")
+    if n_bars.any():
+        lines = pc.split_pattern(lines, "|")
+        lines, times = pc.utf8_trim_whitespace(pc.list_element(lines, 0)), pc.list_element(lines, 1)
+    else:
+        times = pa.array(np.arange(len(lines))).cast(pa.string())
+    return positions + 1, pc.utf8_split_whitespace(lines), times
 
 
 def write_episodes(db: SequenceDatabase, stream: IO[bytes]) -> None:

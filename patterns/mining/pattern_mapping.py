@@ -96,9 +96,10 @@ class PatternMapping(Mapping[Pattern, int]):
         """One line on what was found, and how."""
         keep, noun = self._question.keep, self._question.noun
         kind = {"all": noun, "generators": "generator"}.get(keep, f"{keep} {noun}")
+        miner = "" if self.algorithm == "episodes" else f", by {self.algorithm}"
         return (
             f"{counted(len(self), kind)} with support {self.min_count:,} or more "
-            f"{self._question.scope}, by {self.algorithm}"
+            f"{self._question.scope}{miner}"
         )
 
     def __repr__(self) -> str:

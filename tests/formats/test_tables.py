@@ -108,7 +108,7 @@ def test_incomplete_rows_are_counted_in_one_warning(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,c\n1,2,3\n", "which column is the id.*'a', 'b', 'c'"),
+        ("a,b,c\n1,2,3\n", "which column is the item.*'a', 'b', 'c'"),
         ("user,session,page\n1,2,3\n", "'session', 'user' could be the id"),
         ("user,year,month,day,page\n1,2,3,4,5\n", "could be the time"),
         ("user,bought,page\n1,2024-01-02,a\n1,2024-01-01,b\n", "is 'bought' the time"),
