@@ -20,7 +20,7 @@ def episodes(data: Path) -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as folder:
         for name, peer, count, min_support, window in [
             ("SIGN", "EMMA", "starts", 20, 12),
-            ("LEVIATHAN", "EMMA", "starts", 100, 8),
+            ("LEVIATHAN", "EMMA", "starts", 60, 8),
             ("SIGN", "MINEPI", "minimal", 150, 8),
             ("LEVIATHAN", "MINEPI", "minimal", 1000, 8),
         ]:
@@ -28,6 +28,9 @@ def episodes(data: Path) -> Iterator[Case]:
             path = Path(folder, f"{name}.episodes")
             pt.write(pt.SequenceDatabase.from_lists([events]), path)
             ours = mining(path, min_support, "episodes", window=window, count=count)
+            ours["without reading"] = functools.partial(
+                pt.mine, pt.read(path), min_support, window=window, count=count
+            )
             peers = {peer: spmf(peer, path, min_support, window, "false")}
             yield Case(f"{name} {min_support}, {count}, window {window}", ours, figures_of, peers)
 

@@ -132,7 +132,7 @@ def _by_look(lines: list[str], names_columns: bool) -> str:
 
 
 def _are_timed_events(lines: list[str]) -> bool:
-    return _most(lines, r"^[^|,;]+\|\s*-?[\d.]+$") and not _has_header(lines)
+    return _most(lines, r"^[^|,;]+\|\s*-?\d[\d.eE+-]*$") and not _has_header(lines)
 
 
 def _looks_like_table(lines: list[str]) -> bool:
@@ -142,10 +142,16 @@ def _looks_like_table(lines: list[str]) -> bool:
 
 
 def _has_header(lines: list[str]) -> bool:
+    """A line that names two roles, or one role above lines of as many cells."""
     from patterns.core.columns import count_roles
     from patterns.core.read_options import ReadOptions
 
-    return any(count_roles(_cells(line), ReadOptions()) >= 2 for line in lines[:10])
+    rows = list(map(_cells, lines))
+    for position, row in enumerate(rows[:10]):
+        heads_table = len(row) > 1 and set(map(len, rows[position + 1 :])) == {len(row)}
+        if count_roles(row, ReadOptions()) + heads_table >= 2:
+            return True
+    return False
 
 
 def _cells(line: str) -> list[str]:

@@ -106,8 +106,13 @@ def _json_lines(results: Results, ending: str) -> Iterator[pa.Buffer]:
 
 
 def _write_json(results: Results, stream: IO[bytes]) -> None:
+    write_json_array(_json_lines(results, "},"), stream)
+
+
+def write_json_array(chunks: Iterator[pa.Buffer], stream: IO[bytes]) -> None:
+    """The lines of the chunks are values, each with a comma after it."""
     stream.write(b"[")
-    for position, lines in enumerate(filter(len, _json_lines(results, "},"))):
+    for position, lines in enumerate(filter(len, chunks)):
         stream.write(b",\n" if position else b"\n")
         stream.write(lines[:-2])  # without the last comma
     stream.write(b"\n]\n")

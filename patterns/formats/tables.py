@@ -1,15 +1,18 @@
 """Writing a DataFrame of findings, such as contrasts, rules or sites."""
 
 import json
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from patterns.core.spelling import arrow_numbers, arrow_texts, join_lines
 from patterns.formats import files
-from patterns.formats.cells import GUARDED
-from patterns.formats.results import result_format
+from patterns.formats.cells import csv_cell
+from patterns.formats.results import result_format, write_json_array
+
+_ROWS_A_CHUNK = 1 << 20
 
 
 def write_table(frame: pd.DataFrame, file: files.File, format: str | None = None) -> None:
@@ -19,23 +22,57 @@ def write_table(frame: pd.DataFrame, file: files.File, format: str | None = None
 
 
 def _write_delimited(frame: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
-    texts = {name: _disarmed(column) for name, column in frame.items() if column.dtype.kind == "O"}
-    frame = pd.DataFrame(dict(frame.items()) | texts)
-    frame.to_csv(stream, sep=separator, index=False, lineterminator="\n")
+    def cell(value: Any) -> str:
+        if value is None:
+            return ""
+        # A strand's sign is no formula.
+        return (
+            csv_cell(value, separator)
+            if isinstance(value, str) and value not in "+-"
+            else str(value)
+        )
 
-
-def _disarmed(column: "pd.Series[Any]") -> Any:
-    """Text that a spreadsheet would run as a formula goes behind an apostrophe. A sign is none."""
-    texts = pa.array(column.astype("string"))
-    return pc.replace_substring_regex(texts, f"(?s)^({GUARDED}.)", r"'\1").to_pandas().to_numpy()
+    stream.write(f"{separator.join(map(cell, frame.columns))}\n".encode())
+    for chunk in _chunks(frame):
+        stream.write(
+            join_lines(
+                *(_spelled(column, cell) for _, column in chunk.items()), separator=separator
+            )
+        )
 
 
 def _write_json(frame: pd.DataFrame, stream: IO[bytes], lines: bool) -> None:
     # pandas' own writer rounds numbers to 15 decimal places, which makes small p-values 0.
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    texts = map(json.JSONEncoder(ensure_ascii=False, default=str).encode, rows)
-    text = "".join(f"{row}\n" for row in texts) if lines else "[\n" + ",\n".join(texts) + "\n]\n"
-    stream.write(text.encode())
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+    def rows_of(chunk: pd.DataFrame) -> pa.Buffer:
+        parts = [
+            part
+            for position, (name, column) in enumerate(chunk.items())
+            for part in (
+                f"{', ' if position else '{'}{encode(str(name))}: ",
+                _spelled(column, encode),
+            )
+        ]
+        return join_lines(*parts, "}" if lines else "},")
+
+    if lines:
+        stream.writelines(map(rows_of, _chunks(frame)))
+    else:
+        write_json_array(map(rows_of, _chunks(frame)), stream)
+
+
+def _chunks(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (
+        frame.iloc[start : start + _ROWS_A_CHUNK] for start in range(0, len(frame), _ROWS_A_CHUNK)
+    )
+
+
+def _spelled(column: "pd.Series[Any]", spell: Callable[[Any], str]) -> pa.Array:
+    """Each distinct value is spelled once, and a missing one as None."""
+    positions, values = column.factorize()
+    texts = arrow_texts(list(map(spell, [None, *values.tolist()])))
+    return texts.take(arrow_numbers(positions + 1))
 
 
 def _write_xlsx(frame: pd.DataFrame, stream: IO[bytes]) -> None:

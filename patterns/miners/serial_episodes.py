@@ -98,12 +98,15 @@ def _still_in_reach(
 @helper
 def _fetch_ahead(stream: Stream, own: Array, end: int) -> None:
     """In a long stream, occurrences lie far apart, and waiting for memory would take most time."""
-    event = own[end + EVENT]
-    prefetch(stream.past_window, own[own[end + LATEST]])
+    event, origin = own[end + EVENT], own[own[end + LATEST]]
+    prefetch(stream.past_window, origin)
     for ahead in range(0, 3 * _CODES_A_CACHE_LINE, _CODES_A_CACHE_LINE):
         prefetch(stream.codes, first_item(stream, event) + ahead)
     prefetch(stream.past_max_gap, event)
-    prefetch(stream.clock, event)
+    if stream.measure == WINDOWS:
+        prefetch(stream.clock, origin)
+        prefetch(stream.clock, event + 1)
+        prefetch(stream.clock, event + _CODES_A_CACHE_LINE // 2)
 
 
 @helper

@@ -52,6 +52,21 @@ def test_any_format_comes_gzipped_through_standard_input(tmp_path, suffix):
     assert json.loads(output)["events"] == 6
 
 
+def test_rules(patterns, tmp_path):
+    (tmp_path / "past.csv").write_text("time,item\n1,a\n2,b\n5,a\n6,b\n9,a\n")
+    (tmp_path / "new.csv").write_text("time,item\n1,a\n7,b\n8,a\n")
+    line = "rules past.csv -s 2 --window 3 --id false"
+    assert patterns(line)[1].splitlines()[1].startswith("a,b,2,0.666")
+    assert patterns(f"{line} --min-confidence 70%")[1].count("\n") == 1
+    assert patterns(f"{line} --evaluate new.csv")[1].splitlines()[1].startswith("a,b,2,0,0.0,")
+    for history in ("--predict ba", "--predict-from new.csv"):
+        assert patterns(f"{line} {history}")[1].splitlines()[1].startswith("b,a => b,2,")
+    assert "bounds 1 and 2" in patterns(f"{line} --bounds 1 2")[2]
+    assert "in 22 windows" in patterns(f"{line} --count windows --period 0 20")[2]
+    assert "just one of" in patterns(f"{line} --predict a --evaluate new.csv")[0]
+    assert "new.csv" in patterns(f"{line} --evaluate new.csv -o new.csv")[0]
+
+
 def test_convert(patterns):
     assert patterns("convert example:purchases out.parquet --time-unit M")[0] == 0
     assert content(pt.read("out.parquet")) == content(pt.read("example:purchases", time_unit="M"))
@@ -60,9 +75,11 @@ def test_convert(patterns):
     assert messages.startswith("warning: left out the ids")
 
 
-@pytest.mark.parametrize("command", ["mine", "info", "convert"])
+@pytest.mark.parametrize("command", ["mine", "rules", "info", "convert"])
 def test_the_examples_in_the_help_run(patterns, command, tmp_path):
     (tmp_path / "orders.csv").write_bytes(pt.examples()["purchases"].read_bytes())
+    for name in ("march.csv", "april.csv"):
+        (tmp_path / name).write_bytes(pt.examples()["alarms"].read_bytes())
     log = '<log><trace><event><string key="concept:name" value="a"/>{}</event></trace></log>'
     log = log.format('<date key="time:timestamp" value="2024-01-01"/>').encode()
     (tmp_path / "log.xes").write_bytes(log)

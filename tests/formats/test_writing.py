@@ -49,6 +49,11 @@ def test_awkward_items_come_back_the_same(tmp_path, suffix, zipped):
     assert list(round_trip(db, tmp_path / f"db.{suffix}{zipped}")) == list(db)
 
 
+def test_a_tab_in_a_basket_stays_a_tab(tmp_path):
+    db = Database.from_lists([["a\tb", "c"]])
+    assert list(round_trip(db, tmp_path / "db.basket")) == list(db)
+
+
 @pytest.mark.parametrize("format", ["csv", "tsv", "json", "jsonl", "spmf", "baskets", "lines"])
 @given(
     st.lists(
