@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import re
 import sys
 import tempfile
@@ -16,6 +17,30 @@ _EFFSPM = """
 import effspm, json, sys
 found = effspm.HTMiner(sys.argv[1], minsup=int(sys.argv[2]), preproc=True)
 print(json.dumps([found["time"], sum(len(pattern) > 1 for pattern in found["patterns"])]))
+"""
+
+_TRAMINER = """
+suppressMessages(library(TraMineR))
+sequences <- suppressMessages(seqdef(read.csv(commandArgs(TRUE)[1])))
+costs <- as.numeric(commandArgs(TRUE)[2])
+run <- function() seqdist(sequences, "OM", indel = 1, sm = if (costs == 0) "TRATE" else
+  seqsubm(sequences, "CONSTANT", cval = costs))
+seconds <- replicate(2, system.time(found <<- suppressMessages(run()))[["elapsed"]])
+cat(sprintf("[%f, %.0f]\\n", min(seconds), sum(found)))
+"""
+
+_SEQUENZO = """
+import json, sys, time, numpy, pandas, sequenzo
+frame, costs = pandas.read_csv(sys.argv[1]), float(sys.argv[2])
+states = sorted(set(frame.to_numpy().ravel()))
+data = sequenzo.SequenceData(frame.reset_index(), list(frame), states, id_col="index")
+table = costs * (1 - numpy.eye(len(states))) if costs else "TRATE"
+seconds = []
+for _ in range(2):
+    started = time.perf_counter()
+    found = sequenzo.get_distance_matrix(data, method="OM", sm=table, indel=1)
+    seconds.append(time.perf_counter() - started)
+print(json.dumps([min(seconds), round(found.to_numpy().sum())]))
 """
 
 
@@ -59,6 +84,23 @@ def effspm(path: Path, min_count: int) -> Peer:
         return Run(seconds, {"patterns of several items": count})
 
     return run
+
+
+def optimal_matchers(path: Path, substitution: float | str) -> dict[str, Peer]:
+    """TraMineR, and sequenzo from the Python that SEQUENZO_PYTHON names, on a table of states."""
+
+    def peer(*command: str) -> Peer:
+        def run(limit: float) -> Run:
+            costs = 0 if substitution == "trate" else substitution
+            # The limit is for one run, and this also starts up and runs twice.
+            _, log = run_process([*command, path, costs], 2 * limit + 30)
+            seconds, total = json.loads(log.splitlines()[-1])
+            return Run(seconds, {"in all": total})
+
+        return run
+
+    python = os.environ.get("SEQUENZO_PYTHON", sys.executable)
+    return {"sequenzo": peer(python, "-c", _SEQUENZO), "TraMineR": peer("Rscript", "-e", _TRAMINER)}
 
 
 def _in_effspm_format(line: str) -> str:

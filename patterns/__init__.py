@@ -5,6 +5,7 @@
 2
 """
 
+from patterns.clustering.distances import distances
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import Pattern
 from patterns.dna.discovery import motifs
@@ -35,6 +36,7 @@ __all__ = [
     "SequenceDatabase",
     "all_miners",
     "code_word",
+    "distances",
     "examples",
     "load_example",
     "mine",

@@ -84,6 +84,11 @@ def _shell_type(annotation: Any) -> Any:
 
 
 def _for_python(option: inspect.Parameter, value: Any) -> Any:
-    if option.name in ("id", "time") and value in ("False", "false", ["False"], ["false"]):
+    if option.name in ("id", "time", "duration") and value in (
+        "False",
+        "false",
+        ["False"],
+        ["false"],
+    ):
         return False
     return option.default if value in (None, []) else value

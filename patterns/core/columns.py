@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from patterns.core.pattern import is_collection
 from patterns.core.read_options import ColumnName, ReadOptions
 from patterns.errors import PatternsError, listing
 
@@ -51,6 +52,13 @@ class Roles(NamedTuple):
     id: ColumnName | None  # without one, the rows are one sequence
     item: ColumnName
     time: list[ColumnName]
+    duration: ColumnName | None
+    end: ColumnName | None
+
+    @property
+    def taken(self) -> list[ColumnName]:
+        named = self.id, self.item, *self.time, self.duration, self.end
+        return [name for name in named if name is not None]
 
 
 def plain(name: ColumnName) -> str:
@@ -66,19 +74,60 @@ def find_roles(columns: Sequence[ColumnName], options: ReadOptions) -> Roles:
     }
     taken = [column for chosen in named.values() for column in chosen]
     if len(set(taken)) < len(taken):
-        raise PatternsError("`id`, `time` and `item` must be different columns")
+        raise PatternsError("`id`, `time`, `item`, `duration` and `end` must be different columns")
     free = [column for column in columns if column not in taken]
     for role in (role for role in ("id", "item", "time") if getattr(options, role) is not False):
         # In a table that this library wrote, the attributes must not take over a role.
         is_ours = list(columns[:3]) == ["id", "time", "item"] and role in free
         named[role] = named[role] or ([role] if is_ours else _obvious(free, role))
+    if (
+        list(columns[:4]) == ["id", "time", "item", "duration"]
+        and options.duration is options.end is None
+    ):
+        named["duration"] = ["duration"] if "duration" in free else []
+    if named["end"] and (named["duration"] or not named["time"]):
+        raise PatternsError(
+            "`end` needs the start in `time`, and then there is no need of `duration`"
+        )
     if not named["item"]:  # a log may have just one column beside its times
-        named["item"] = [column for column in columns if column not in named["time"]]
+        named["item"] = [column for column in columns if column not in named["time"] + taken]
         if len(named["item"]) != 1 or named["id"] or not named["time"]:
-            raise _cannot_tell("item", columns)
+            raise _cannot_tell(
+                "item", columns, "; if each row is a whole sequence, name its `states`"
+            )
     if not named["id"] and not named["time"] and options.id is None and len(columns) > 1:
         raise _cannot_tell("id", columns, "; for one sequence, set it to False")
-    return Roles(next(iter(named["id"]), None), named["item"][0], named["time"])
+    id, duration, end = (next(iter(named[role]), None) for role in ("id", "duration", "end"))
+    return Roles(id, named["item"][0], named["time"], duration, end)
+
+
+def find_id(columns: Sequence[ColumnName], options: ReadOptions) -> ColumnName | None:
+    if options.id is None:
+        return next(iter(_obvious(columns, "id")), None)
+    return None if options.id is False else find_column(columns, options.id, "id")
+
+
+def find_states(columns: Sequence[ColumnName], options: ReadOptions) -> list[ColumnName]:
+    """The named columns. `first:last` names those two, and all between them."""
+    found = []
+    for name in _state_names(options):
+        if name in columns or str(name).count(":") != 1:
+            found.append(find_column(columns, name, "states"))
+        else:
+            first, last = (
+                columns.index(find_column(columns, end, "states")) for end in str(name).split(":")
+            )
+            if first > last:
+                raise PatternsError(f"the `states` {name!r} run from right to left")
+            found += columns[first : last + 1]
+    if repeated := [name for name in found if columns.count(name) > 1]:
+        raise PatternsError(f"several columns of `states` are named {repeated[0]!r}")
+    return found
+
+
+def _state_names(options: ReadOptions) -> list[ColumnName]:
+    names: Any = options.states
+    return list(names) if is_collection(names) else [] if names is None else [names]
 
 
 def find_column(columns: Sequence[ColumnName], name: ColumnName, option: str) -> ColumnName:
@@ -98,6 +147,7 @@ def count_roles(cells: Sequence[ColumnName], options: ReadOptions) -> int:
     names = set(map(plain, cells))
     obvious = sum(any(names & tier for tier in tiers) for tiers in _OBVIOUS.values())
     named = {plain(name) for given in _names_given(options).values() for name in given}
+    named |= {plain(end) for name in _state_names(options) for end in str(name).split(":")}
     return obvious + len(names & named)
 
 
@@ -115,6 +165,8 @@ def _names_given(options: ReadOptions) -> dict[str, list[ColumnName]]:
         "id": [options.id],
         "item": [options.item],
         "time": times,
+        "duration": [options.duration],
+        "end": [options.end],
     }
     return {
         role: [name for name in names if name is not None and name is not False]

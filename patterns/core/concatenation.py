@@ -15,8 +15,9 @@ from patterns.errors import PatternsError
 def concatenated(parts: Sequence[tuple[Alphabet, Events]]) -> tuple[Alphabet, Events]:
     molecules = {alphabet.molecule for alphabet, _ in parts}
     kinds = {events.times and events.times.kind for _, events in parts}
-    if len(molecules) != 1 or len(kinds) != 1:
-        raise PatternsError("the databases must have one kind of items, and one kind of times")
+    duration_kinds = {events.durations and events.durations.kind for _, events in parts}
+    if len(molecules) != 1 or len(kinds) != 1 or len(duration_kinds) != 1:
+        raise PatternsError("the databases must have one kind of items, of times and of durations")
     whole = Alphabet(encode(item for alphabet, _ in parts for item in alphabet)[0], *molecules)
     every = [events for _, events in parts]
     has_itemsets = any(events.has_itemsets for events in every)
@@ -25,6 +26,7 @@ def concatenated(parts: Sequence[tuple[Alphabet, Events]]) -> tuple[Alphabet, Ev
         _joined([events.event_offsets for events in every]) if has_itemsets else None,
         _joined([events.sequence_offsets for events in every]),
         _in_one_unit([events.times for events in every if events.times is not None]),
+        _in_one_unit([events.durations for events in every if events.durations is not None]),
     )
 
 

@@ -15,11 +15,11 @@ from patterns.core.events import Events
 from patterns.core.labels import Labels, positions_of
 from patterns.core.occurrences import occurrences_of
 from patterns.core.pattern import Elements, PatternLike, as_pattern, steps_of
-from patterns.core.read_options import ColumnName, ReadOptions, TimeColumns
+from patterns.core.read_options import TABLE_OPTIONS, ColumnName, ReadOptions, TimeColumns
 from patterns.core.taxonomy import Taxonomy, with_ancestors
 from patterns.core.times import Duration
 from patterns.engine.kernel import Array
-from patterns.errors import PatternsError
+from patterns.errors import PatternsError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,20 +71,21 @@ class SequenceDatabase:
         sequences: Iterable[Iterable[Any]],
         times: Iterable[Iterable[Any]] | None = None,
         *,
+        durations: Iterable[Iterable[Any]] | None = None,
         ids: Iterable[Any] | None = None,
         attributes: "pd.DataFrame | Mapping[str, Sequence[Any]] | None" = None,
     ) -> Self:
         """Each sequence is a list of events, and an event is an item or a list of items.
 
         `times` has a number or a date for each event. Events are put in order of time, and those
-        at one time are merged.
+        at one time are merged. `durations` says how long each event lasts, as a state.
 
         >>> SequenceDatabase.from_lists([["a", ["b", "c"]], ["a", "c"]], times=[[1, 5], [3, 2]])
         SequenceDatabase: 2 sequences, 4 events, 3 distinct items, times from 1 to 5
           0  a(bc)
           1  ca
         """
-        return cls(*nested.read_lists(sequences, times), ids, attributes)
+        return cls(*nested.read_lists(sequences, times, durations=durations), ids, attributes)
 
     @classmethod
     def from_strings(
@@ -112,15 +113,12 @@ class SequenceDatabase:
         id: ColumnName | None = None,
         time: TimeColumns | None = None,
         item: ColumnName | None = None,
-        *,
-        attributes: Sequence[ColumnName] | None = None,
-        time_unit: str | None = None,
-        time_format: str | None = None,
-        decimal: str | None = None,
+        **options: Any,
     ) -> Self:
         """Each row is an item, or a list of items; rows with one id and time are one event.
 
-        The options are those of `patterns.read`. Sequences come in order of their ids.
+        The options are those that `patterns.read` has for the columns of a table.
+        Sequences come in order of their ids.
 
         >>> import pandas as pd
         >>> frame = pd.DataFrame({"Customer": [2, 1, 1], "Day": [5, 9, 4], "Product": list("abc")})
@@ -131,16 +129,10 @@ class SequenceDatabase:
         """
         from patterns.core.long_table import read_table
 
-        options = ReadOptions(
-            id=id,
-            time=time,
-            item=item,
-            attributes=attributes,
-            time_unit=time_unit,
-            time_format=time_format,
-            decimal=decimal,
-        )
-        return cls(*read_table(frame, options, lambda row: f"row {frame.index[row]}"))
+        for name in options.keys() - set(TABLE_OPTIONS):
+            raise unknown("option", name, TABLE_OPTIONS)
+        chosen = ReadOptions(id=id, time=time, item=item, **options)
+        return cls(*read_table(frame, chosen, lambda row: f"row {frame.index[row]}"))
 
     @classmethod
     def concat(cls, groups: Mapping[Any, "SequenceDatabase"]) -> Self:
@@ -214,6 +206,30 @@ class SequenceDatabase:
             is_kept[positions_of(items, self.alphabet, "item")] = True
             events = events.keep_items(is_kept)
         return self._with(events, positions)
+
+    def join(self, table: "pd.DataFrame") -> Self:
+        """With more attributes, from a table that has the ids in a column or as its index.
+
+        >>> import pandas as pd
+        >>> db = SequenceDatabase.from_strings(["ab", "ba"], ids=["x", "y"])
+        >>> db.join(pd.DataFrame({"age": [30, 40], "name": ["y", "x"]})).attributes.age.tolist()
+        [40, 30]
+        """
+        from patterns.core.side_tables import joined
+
+        return type(self)(self.alphabet, self.events, self.ids, joined(self._labels.frame, table))
+
+    def rename(self, names: "Mapping[Any, Any] | pd.DataFrame") -> Self:
+        """With other names for items, from a mapping or two columns. Items may come to share one.
+
+        >>> SequenceDatabase.parse("a(bc)").rename({"b": "x", "c": "x"})[0]
+        (('a',), ('x',))
+        """
+        from patterns.core.side_tables import renamed
+
+        alphabet, codes = renamed(self.alphabet, names)
+        events = replace(self.events, codes=codes[self.events.codes]).with_sorted_items()
+        return type(self)(alphabet, events, self.ids, self._labels.frame)
 
     def support(
         self,

@@ -31,6 +31,7 @@ class Events:
     Event `e` holds `codes[event_offsets[e]:event_offsets[e + 1]]`: one or more, ascending.
     Sequence `s` is the events from `sequence_offsets[s]` to `sequence_offsets[s + 1]`.
     `times`, if there are any, has one time an event, rising strictly within a sequence.
+    `durations`, likewise, says how long each event lasts, as a state.
     Without `basket_offsets`, each item is an event, and a letter takes four bytes.
     """
 
@@ -38,6 +39,7 @@ class Events:
     basket_offsets: Array | None
     sequence_offsets: Array
     times: Times | None = None
+    durations: Times | None = None
 
     def __post_init__(self) -> None:
         if len(self.codes) > MAX_ITEMS:
@@ -45,19 +47,33 @@ class Events:
 
     @classmethod
     def from_rows(
-        cls, count: int, sequences: Array, ranks: Array, codes: Array, times: Times | None
+        cls,
+        count: int,
+        sequences: Array,
+        ranks: Array,
+        codes: Array,
+        times: Times | None,
+        durations: Times | None = None,
     ) -> Self:
         """Group rows, in any order, into `count` sequences.
 
         Rows of one sequence and one rank are one event, and its time is `times[rank]`.
+        `durations` has one for each row.
         """
         is_in_order = (sequences[1:] == sequences[:-1]) & (ranks[1:] >= ranks[:-1])
         if not (is_in_order | (sequences[1:] > sequences[:-1])).all():
             keys = sequences.astype(np.int64) * (int(ranks.max()) + 1) + ranks
             order = np.argsort(keys, kind="stable")
             sequences, ranks, codes = sequences[order], ranks[order], codes[order]
+            durations = durations and durations.take(order)
         opens_event, baskets = run_starts(sequences, ranks), None
         if not opens_event.all():
+            if durations and (run_starts(durations.ticks) & ~opens_event).any():
+                raise PatternsError(
+                    "items at one time differ in their durations; to take the rows in the order "
+                    "they come, set `time` to False"
+                )
+            durations = durations and durations.take(opens_event)
             baskets = np.flatnonzero(np.append(opens_event, True))
             sequences, ranks = sequences[opens_event], ranks[opens_event]
         return cls(
@@ -65,6 +81,7 @@ class Events:
             baskets,
             np.searchsorted(sequences, np.arange(count + 1, dtype=sequences.dtype)),
             None if times is None else times.take(ranks),
+            durations,
         ).with_sorted_items()
 
     @cached_property
@@ -164,7 +181,8 @@ class Events:
             gather_groups(self.event_offsets, events) if self.has_itemsets else (events, None)
         )
         times = None if self.times is None else self.times.take(events)
-        return type(self)(self.codes[items], event_offsets, sequence_offsets, times)
+        durations = self.durations and self.durations.take(events)
+        return type(self)(self.codes[items], event_offsets, sequence_offsets, times, durations)
 
     def recode(self, new_codes: Array, keep_times: bool = True) -> Self:
         """Give items other codes, in the same order; -1 drops an item, and events left empty.
@@ -181,7 +199,11 @@ class Events:
         if keep_times and n_events < self.n_events:
             times = (self.times or Times(self.elapsed)).take(kept[:n_events])
         return type(self)(
-            codes[: offsets[0][n_events]], offsets[0][: n_events + 1], offsets[1], times
+            codes[: offsets[0][n_events]],
+            offsets[0][: n_events + 1],
+            offsets[1],
+            times,
+            self.durations and self.durations.take(kept[:n_events]),
         )
 
     def keep_items(self, is_kept: Array) -> Self:

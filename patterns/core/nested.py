@@ -30,6 +30,7 @@ def read_lists(
     times: Iterable[Iterable[Any]] | None,
     options: ReadOptions = _NO_OPTIONS,
     locate: Callable[[int], str] = _by_position,
+    durations: Iterable[Iterable[Any]] | None = None,
 ) -> tuple[Alphabet, Events]:
     listed = _lists(sequences, "a list of events; for text, call `from_strings` or `parse`", locate)
     offsets = offsets_of(list(map(len, listed)))
@@ -56,9 +57,18 @@ def read_lists(
         # An empty event is a step in which nothing happened, so the others keep their distance.
         distinct = None if sizes.all() else Times(np.arange(ranks.max() + 1))
     else:
-        values = _one_time_an_event(_lists(times, "a list of times", locate), listed, locate)
+        values = _one_an_event(times, "times", listed, locate)
         distinct, ranks = read_times(values, options, lambda n: locate(owners[n])).distinct()
-    events = Events.from_rows(len(listed), item_owners, np.repeat(ranks, sizes), codes, distinct)
+    lengths = None
+    if durations is not None:
+        values = _one_an_event(durations, "durations", listed, locate)
+        lengths = read_times(values, _NO_OPTIONS, lambda n: locate(owners[n]))
+        if lengths.kind == "dates" or (lengths.ticks < 0).any():
+            raise PatternsError("a duration is a number or a span of time, and is not negative")
+        lengths = lengths.take(np.repeat(np.arange(len(sizes)), sizes))
+    events = Events.from_rows(
+        len(listed), item_owners, np.repeat(ranks, sizes), codes, distinct, lengths
+    )
     return Alphabet(alphabet), events
 
 
@@ -124,12 +134,13 @@ def _as_basket(event: Any) -> list[Any]:
     return list(event) if is_collection(event) and not isinstance(event, Mapping) else [event]
 
 
-def _one_time_an_event(
-    times: list[list[Any]], sequences: list[list[Any]], locate: Callable[[int], str]
+def _one_an_event(
+    values: Iterable[Any], name: str, sequences: list[list[Any]], locate: Callable[[int], str]
 ) -> list[Any]:
-    if len(times) != len(sequences):
-        raise PatternsError(f"there are {len(sequences)} sequences, but times for {len(times)}")
-    for position, (row, events) in enumerate(zip(times, sequences, strict=True)):
+    rows = _lists(values, f"a list of {name}", locate)
+    if len(rows) != len(sequences):
+        raise PatternsError(f"there are {len(sequences)} sequences, but {name} for {len(rows)}")
+    for position, (row, events) in enumerate(zip(rows, sequences, strict=True)):
         if len(row) != len(events):
-            raise PatternsError(f"{locate(position)}: {len(events)} events, but {len(row)} times")
-    return list(chain.from_iterable(times))
+            raise PatternsError(f"{locate(position)}: {len(events)} events, but {len(row)} {name}")
+    return list(chain.from_iterable(rows))

@@ -6,6 +6,18 @@ from typing import Literal, TypeAlias
 
 ColumnName: TypeAlias = Hashable
 TimeColumns: TypeAlias = str | list[str] | Literal[False]
+TIME_OPTIONS = ("time_unit", "time_format", "decimal")
+TABLE_OPTIONS = (
+    "id",
+    "time",
+    "item",
+    "duration",
+    "end",
+    "states",
+    "separator",
+    "attributes",
+    *TIME_OPTIONS,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +25,10 @@ class ReadOptions:
     id: ColumnName | None = None
     time: TimeColumns | None = None
     item: ColumnName | None = None
+    duration: ColumnName | None = None
+    end: ColumnName | None = None
+    states: Sequence[ColumnName] | str | None = None
+    separator: str | None = None
     attributes: Sequence[ColumnName] | None = None
     time_unit: str | None = None
     time_format: str | None = None

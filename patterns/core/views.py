@@ -42,17 +42,21 @@ class Postfix:
 
 
 def long_column_names(db: "SequenceDatabase") -> list[Any]:
-    own = ["id", "time", "item"]
-    return own + [f"{name} attribute" if name in own else name for name in db.attribute_names]
+    own = ["id", "time", "item", "duration"]
+    names = [f"{name} attribute" if name in own else name for name in db.attribute_names]
+    return own[: 4 if db.events.durations else 3] + names
 
 
 def long_frame(db: "SequenceDatabase") -> "pd.DataFrame":
     import pandas as pd
 
     frame = db.attributes.iloc[group_numbers(db.events.item_offsets)]
-    frame = frame.set_axis(long_column_names(db)[3:], axis="columns")
-    frame.insert(0, "time", times_of(db.events, group_numbers(db.events.event_offsets)))
+    durations, events = db.events.durations, group_numbers(db.events.event_offsets)
+    frame = frame.set_axis(long_column_names(db)[4 if durations else 3 :], axis="columns")
+    frame.insert(0, "time", times_of(db.events, events))
     frame.insert(1, "item", pd.Index(db.alphabet).take(db.events.codes))
+    if durations is not None:
+        frame.insert(2, "duration", durations.take(events).shown())
     return frame.reset_index()
 
 
@@ -160,6 +164,8 @@ def _headline(db: "SequenceDatabase") -> str:
     ]
     if time_range := _time_range(db.events):
         facts.append(f"times {time_range}")
+    if db.events.durations:
+        facts.append("durations")
     if db.attribute_names:
         facts.append(f"attributes {' '.join(map(notation.quote, db.attribute_names))}")
     return f"SequenceDatabase: {', '.join(facts)}"

@@ -1,4 +1,4 @@
-"""Turning a kernel and its helpers into cached machine code. Only this module imports Numba."""
+"""Turning a kernel and its helpers into cached machine code."""
 
 import ast
 import contextlib
@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.extending import intrinsic
+from numba.core import event
 
-from patterns.engine.kernel import BLOCK, copy_block, helpers, prefetch
+from patterns.engine.intrinsics import INTRINSICS
+from patterns.engine.kernel import helpers
 from patterns.engine.progress import notify
 
 # Kernels allocate nothing, so they can do without reference counts on every array they pass on.
@@ -44,38 +43,9 @@ def _kernel_twin(function: Callable[..., Any]) -> Any:
 
 @functools.cache
 def _helper_twin(function: Callable[..., Any]) -> Any:
-    if function in (copy_block, prefetch):
-        return _copy_block if function is copy_block else _prefetch
+    if function in INTRINSICS:
+        return INTRINSICS[function]
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(_rewritten(function))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _copy_block(_: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(context.get_data_type(source.dtype), BLOCK)
-        pointers = []
-        for kind, value, index in ((source, *arguments[:2]), (target, *arguments[2:])):
-            array = context.make_array(kind)(context, builder, value)
-            if context.enable_boundscheck:
-                last = builder.add(index, index.type(BLOCK - 1))
-                cgutils.do_boundscheck(context, builder, last, array.nitems)
-            pointers.append(builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer()))
-        builder.store(builder.load(pointers[0], align=1), pointers[1], align=1)
-
-    return numba.void(source, numba.intp, target, numba.intp), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # read, keep close, data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(hint, [address, *flags])
-
-    return numba.void(array, numba.intp), generate
 
 
 def _rewritten(function: Callable[..., Any]) -> Any:

@@ -5,12 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from patterns.core.read_options import TABLE_OPTIONS, TIME_OPTIONS, ReadOptions
 from patterns.errors import PatternsError, listing, unknown
 from patterns.formats.files import HEAD_BYTES, File, Source, name_of, suffix_of
 
-_TIME_OPTIONS = ("time_unit", "time_format", "decimal")
-_TABLE_OPTIONS = ("id", "time", "item", "attributes", *_TIME_OPTIONS)
-_TABLE_HOLDS = ("ids", "times", "attributes")
+_TABLE_HOLDS = ("ids", "times", "durations", "attributes")
 
 
 @dataclass(frozen=True)
@@ -33,28 +32,28 @@ class Format:
 FORMATS = {
     format.name: format
     for format in (
-        Format("csv", "delimited", (".csv",), (*_TABLE_OPTIONS, "columns"), _TABLE_HOLDS),
-        Format("tsv", "delimited", (".tsv", ".tab"), (*_TABLE_OPTIONS, "columns"), _TABLE_HOLDS),
+        Format("csv", "delimited", (".csv",), (*TABLE_OPTIONS, "columns"), _TABLE_HOLDS),
+        Format("tsv", "delimited", (".tsv", ".tab"), (*TABLE_OPTIONS, "columns"), _TABLE_HOLDS),
         Format(
             "xlsx",
             "excel",
             (".xlsx", ".xlsm", ".xls"),
-            (*_TABLE_OPTIONS, "columns", "sheet"),
+            (*TABLE_OPTIONS, "columns", "sheet"),
             _TABLE_HOLDS,
         ),
-        Format("parquet", "parquet", (".parquet", ".pq"), _TABLE_OPTIONS, _TABLE_HOLDS),
-        Format("json", "json", (".json",), _TABLE_OPTIONS, (*_TABLE_HOLDS, "empty sequences")),
+        Format("parquet", "parquet", (".parquet", ".pq"), TABLE_OPTIONS, _TABLE_HOLDS),
+        Format("json", "json", (".json",), TABLE_OPTIONS, (*_TABLE_HOLDS, "empty sequences")),
         Format(
             "jsonl",
             "json",
             (".jsonl", ".ndjson"),
-            _TABLE_OPTIONS,
+            TABLE_OPTIONS,
             (*_TABLE_HOLDS, "empty sequences"),
         ),
-        Format("xes", "xes", (".xes",), _TABLE_OPTIONS),
-        Format("spmf", "spmf", (".spmf", ".txt"), _TIME_OPTIONS, ("times", "empty sequences")),
-        Format("episodes", "spmf_episodes", (".episodes",), _TIME_OPTIONS, ("times",)),
-        Format("baskets", "baskets", (".basket", ".baskets"), _TIME_OPTIONS, ("ids", "times")),
+        Format("xes", "xes", (".xes",), TABLE_OPTIONS),
+        Format("spmf", "spmf", (".spmf", ".txt"), TIME_OPTIONS, ("times", "empty sequences")),
+        Format("episodes", "spmf_episodes", (".episodes",), TIME_OPTIONS, ("times",)),
+        Format("baskets", "baskets", (".basket", ".baskets"), TIME_OPTIONS, ("ids", "times")),
         Format("lines", "lines", (".seq",), (), ("empty sequences",)),
         Format("words", "lines", (), ()),
         Format(
@@ -144,7 +143,6 @@ def _looks_like_table(lines: list[str]) -> bool:
 def _has_header(lines: list[str]) -> bool:
     """A line that names two roles, or one role above lines of as many cells."""
     from patterns.core.columns import count_roles
-    from patterns.core.read_options import ReadOptions
 
     rows = list(map(_cells, lines))
     for position, row in enumerate(rows[:10]):

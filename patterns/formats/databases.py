@@ -1,8 +1,9 @@
 """`read` and `write`: the way from a file to a database and back."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,7 +21,13 @@ def read(
     id: str | Literal[False] | None = None,
     time: TimeColumns | None = None,
     item: str | None = None,
+    duration: str | Literal[False] | None = None,
+    end: str | None = None,
+    states: Sequence[str] | str | None = None,
+    separator: str | None = None,
     attributes: Sequence[str] | None = None,
+    join: Any = None,
+    names: Any = None,
     time_unit: str | None = None,
     time_format: str | None = None,
     decimal: str | None = None,
@@ -51,8 +58,21 @@ def read(
         The column of times, a date column and a clock column, or False for the order of the rows.
     item
         The column of items.
+    duration
+        The column that says how long each item lasts, as a state.
+    end
+        In place of that, the column of the times at which the states end.
+    states
+        If each row is a whole sequence: its columns, one a step, or FIRST:LAST for a range of
+        them; or its one column of strings.
+    separator
+        What stands between the states in such a string. By default, each character is one.
     attributes
         Columns that describe a whole sequence. By default, all that are constant within each.
+    join
+        Another table, with the ids in one of its columns. Its other columns become attributes.
+    names
+        A table of two columns, or in Python a mapping, that gives the items other names.
     time_unit
         Round dates down, so that D makes a day one event. Also s, 15min, h, W, M, Q or Y.
     time_format
@@ -72,6 +92,10 @@ def read(
         id=id,
         time=time,
         item=item,
+        duration=duration,
+        end=end,
+        states=states,
+        separator=separator,
         attributes=attributes,
         time_unit=time_unit,
         time_format=time_format,
@@ -95,7 +119,7 @@ def read(
         source = files.load(file, encoding)
         if format is None:
             chosen = catalog.format_to_read(
-                file, source, bool({"id", "item", "columns"} & {*given})
+                file, source, bool({"id", "item", "states", "columns"} & {*given})
             )
         else:
             chosen = catalog.format_named(format)
@@ -104,6 +128,14 @@ def read(
         db: SequenceDatabase = chosen.function("read")(source, options)
         if not len(db):
             raise PatternsError("there are no sequences in it")
+    for side, apply in ((join, SequenceDatabase.join), (names, SequenceDatabase.rename)):
+        if isinstance(side, str | os.PathLike):
+            from patterns.formats.side_tables import read_side_table
+
+            with files.blaming(files.name_of(side)):
+                db = apply(db, read_side_table(side, encoding))
+        elif side is not None:
+            db = apply(db, side)
     return db
 
 
@@ -130,6 +162,7 @@ def write(db: SequenceDatabase, file: File, *, format: str | None = None) -> Non
     has = {
         "ids": db.has_ids,
         "times": db.events.times is not None,
+        "durations": db.events.durations is not None,
         "attributes": set(db.attribute_names) - set(chosen.holds),
         "empty sequences": not np.diff(db.events.sequence_offsets).all(),
     }

@@ -14,9 +14,9 @@ import pyarrow.csv
 
 from patterns.core.arrays import group_numbers
 from patterns.core.database import SequenceDatabase
-from patterns.core.long_table import is_mostly_distinct
 from patterns.core.read_options import ReadOptions
 from patterns.core.spelling import arrow_numbers, arrow_texts, join_lines
+from patterns.core.table_values import is_mostly_distinct
 from patterns.core.times import Times
 from patterns.core.views import long_column_names
 from patterns.errors import PatternsError
@@ -136,6 +136,9 @@ def write_csv(db: SequenceDatabase, stream: IO[bytes], separator: str = ",") -> 
         (cells(times.texts()), event_times[events]),
         (cells(db.alphabet), db.events.codes),
     ]
+    if db.events.durations is not None:
+        durations, event_durations = db.events.durations.distinct()
+        columns.append((cells(durations.texts()), event_durations[events]))
     for _, values in db.attributes.items() if db.attribute_names else ():
         texts = values.astype(object).where(values.notna(), "")
         columns.append((cells(str(text).strip() for text in texts), sequences))

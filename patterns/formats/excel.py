@@ -18,13 +18,27 @@ from patterns.core.times import Times
 from patterns.errors import PatternsError, listing, unknown
 from patterns.formats.cells import unpadded
 from patterns.formats.files import Source, blaming, check_size
-from patterns.formats.sheets import HEADER_SEARCH_ROWS, columns_of, find_header, read_sheet, tidy
+from patterns.formats.sheets import (
+    HEADER_SEARCH_ROWS,
+    Sheet,
+    columns_of,
+    find_header,
+    read_sheet,
+    tidy,
+)
 
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
 
 
 def read_xlsx(source: Source, options: ReadOptions) -> SequenceDatabase:
+    name, sheet = parse_xlsx(source, options)
+    with blaming(name):
+        return read_sheet(sheet, options)
+
+
+def parse_xlsx(source: Source, options: ReadOptions) -> tuple[str, Sheet]:
+    """How messages name the sheet that has the table, and that table."""
     sheets = _load_sheets(source.data, options.sheet)
     headers = {
         name: find_header(_as_text(rows[:HEADER_SEARCH_ROWS]), options)
@@ -40,11 +54,11 @@ def read_xlsx(source: Source, options: ReadOptions) -> SequenceDatabase:
     def locate(row: int) -> str:
         return f"row {header.row + 2 + row}"
 
-    with blaming(f"sheet {name!r}"):
+    with blaming(title := f"sheet {name!r}"):
         rows = _as_text(sheets[name][header.row + 1 :])
         # A cell beyond the header is a note, as a workbook's cells cannot slip.
         names = header.names + [""] * (max(map(len, rows), default=0) - len(header.names))
-        return read_sheet(tidy(names, columns_of(rows, len(names), locate), locate), options)
+        return title, tidy(names, columns_of(rows, len(names), locate), locate)
 
 
 def _load_sheets(data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
@@ -83,8 +97,9 @@ def _cell_text(cell: Any) -> str:
 
 def write_xlsx(db: SequenceDatabase, stream: IO[bytes]) -> None:
     frame = db.to_frame()
-    if db.events.times is not None and not _fits_cells(db.events.times):
-        frame["time"] = pd.Index(db.events.times.texts())[group_numbers(db.events.event_offsets)]
+    for name, times in {"time": db.events.times, "duration": db.events.durations}.items():
+        if times is not None and not _fits_cells(times):
+            frame[name] = pd.Index(times.texts())[group_numbers(db.events.event_offsets)]
     write_frame(frame, stream)
 
 

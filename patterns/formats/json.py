@@ -98,12 +98,12 @@ def _read_records(
 def _read_sequences(
     values: list[Any], options: ReadOptions, locate: Callable[[int], str]
 ) -> SequenceDatabase:
-    for option in ("id", "time", "item", "attributes"):
+    for option in ("id", "time", "item", "duration", "end", "states", "attributes"):
         if getattr(options, option) is not None:
             raise PatternsError(f"`{option}` names a column, but this is a list of sequences")
     sequences = [value if isinstance(value, dict) else {"events": value} for value in values]
     fields = {}
-    for key in ("id", "times"):
+    for key in ("id", "times", "durations"):
         missing = [n for n, sequence in enumerate(sequences) if sequence.get(key) is None]
         if 0 < len(missing) < len(sequences):
             raise PatternsError(f"{locate(missing[0])}: no {key!r}, though other sequences have it")
@@ -114,7 +114,11 @@ def _read_sequences(
     names = dict.fromkeys(name for row in attributes for name in row)
     return SequenceDatabase(
         *read_lists(
-            [sequence["events"] for sequence in sequences], fields["times"], options, locate
+            [sequence["events"] for sequence in sequences],
+            fields["times"],
+            options,
+            locate,
+            fields["durations"],
         ),
         fields["id"],
         {name: [row.get(name) for row in attributes] for name in names} or None,
@@ -123,7 +127,11 @@ def _read_sequences(
 
 def _attributes_of(sequence: dict[str, Any]) -> dict[str, Any]:
     """Those under "attributes", and any other key beside the events."""
-    found = {key: value for key, value in sequence.items() if key not in ("id", "events", "times")}
+    found = {
+        key: value
+        for key, value in sequence.items()
+        if key not in ("id", "events", "times", "durations")
+    }
     if isinstance(found.get("attributes"), dict):
         found.update(found.pop("attributes"))
     return {
@@ -145,11 +153,13 @@ def write_jsonl(db: SequenceDatabase, stream: IO[bytes]) -> None:
 def _lines(db: SequenceDatabase) -> Iterator[str]:
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     fields = {"id": map(encode, db.ids), "events": map(encode, db)}
-    if (times := db.events.times) is not None:
+    for name, times in {"times": db.events.times, "durations": db.events.durations}.items():
+        if times is None:
+            continue
         # Decimals are spelled by hand, as floats would round them.
         texts = list(map(encode, times.texts())) if times.has_unit else times.texts()
         groups = split_groups(texts, db.events.sequence_offsets)
-        fields["times"] = map("[{}]".format, map(", ".join, groups))
+        fields[name] = map("[{}]".format, map(", ".join, groups))
     if db.attribute_names:
         frame = db.attributes.astype(object)
         fields["attributes"] = map(encode, frame.where(frame.notna(), None).to_dict("records"))

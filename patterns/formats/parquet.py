@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import IO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
@@ -16,18 +17,24 @@ from patterns.formats.files import Source, check_size
 
 
 def read_parquet(source: Source, options: ReadOptions) -> SequenceDatabase:
+    return SequenceDatabase(
+        *read_table(parse_parquet(source), options, lambda row: f"row {row + 1}")
+    )
+
+
+def parse_parquet(source: Source) -> pd.DataFrame:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(source.data))
         check_size(
             sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups))
         )
         # A stored index is a column like any other; integers with gaps must not become floats.
-        frame = file.read().to_pandas(
+        frame: pd.DataFrame = file.read().to_pandas(
             ignore_metadata=True, integer_object_nulls=True, date_as_object=False
         )
     except (pa.ArrowException, OSError) as error:
         raise PatternsError(f"this is not Parquet, or it is damaged ({error})") from None
-    return SequenceDatabase(*read_table(frame, options, lambda row: f"row {row + 1}"))
+    return frame
 
 
 def write_parquet(db: SequenceDatabase, stream: IO[bytes]) -> None:

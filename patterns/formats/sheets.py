@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from patterns.core.columns import count_roles
 from patterns.core.database import SequenceDatabase
-from patterns.core.long_table import is_mostly_distinct, read_table
+from patterns.core.long_table import read_table
 from patterns.core.read_options import ReadOptions
+from patterns.core.table_values import is_mostly_distinct
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError
 from patterns.formats.cells import GUARDED

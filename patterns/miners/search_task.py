@@ -1,6 +1,5 @@
 """Driving a depth-first kernel: giving it room, collecting its rows, and splitting its stack."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 
 from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, Kernel
+from patterns.engine.memory import physical_memory
 from patterns.engine.tasks import Task, slice_for
 from patterns.errors import PatternsError
 from patterns.miners import search
@@ -108,12 +108,6 @@ class _SearchTask(Task[tuple[Rows, int, int]]):
     @cached_property
     def _memory_allowed(self) -> int:
         return max(physical_memory() // (4 * self.job.threads), 64 * len(self.job.db.events.codes))
-
-
-def physical_memory() -> int:
-    if not hasattr(os, "sysconf"):
-        return 16 << 30
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
 def _grown(array: Array, in_use: int, needed: int) -> Array:

@@ -15,6 +15,7 @@ from patterns.core.arrays import group_numbers
 from patterns.core.pattern import code_of, is_join, sequence_step
 from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, helper, kernel
+from patterns.engine.memory import physical_memory
 from patterns.errors import PatternsError
 from patterns.miners.bitmaps import (
     WORD,
@@ -31,7 +32,7 @@ from patterns.miners.job import Job
 from patterns.miners.pairs import Pairs, Places, frequent_pairs
 from patterns.miners.registry import miner
 from patterns.miners.search import Prefix, Search, may_continue, pop, push, report, reserve, seal
-from patterns.miners.search_task import Growth, depth_first, physical_memory
+from patterns.miners.search_task import Growth, depth_first
 
 _LARGEST_MAP = 1 << 24
 _SPARSE = 6  # below one sequence in this many, picking words beats going through all at full width

@@ -12,7 +12,6 @@ from patterns.core.events import MAX_ITEMS
 from patterns.core.taxonomy import Taxonomy
 from patterns.core.times import Duration
 from patterns.engine.progress import Progress
-from patterns.engine.tasks import available_cores
 from patterns.errors import PatternsError, unknown
 from patterns.formats.files import blaming, name_of
 from patterns.miners.occurrence_lists import COUNTS
@@ -24,7 +23,7 @@ from patterns.mining.pattern_set import PatternSet
 from patterns.mining.question import Question, item_masks
 from patterns.mining.subsequence_question import SubsequenceQuestion
 from patterns.mining.substring_question import SubstringQuestion, UndirectedQuestion
-from patterns.mining.thresholds import count_for, positive
+from patterns.mining.thresholds import count_for, positive, thread_count
 from patterns.mining.top_k import find_top_k
 
 KEEP = ("all", "closed", "maximal", "generators")
@@ -181,7 +180,7 @@ def mine(
         algorithm=algorithm,
         options=options,
         max_patterns=positive("max_patterns", max_patterns, 0) or None,
-        threads=positive("n_jobs", None if n_jobs == -1 else n_jobs, available_cores()),
+        threads=thread_count(n_jobs),
         progress=progress,
     )
     if min_support is not None:
@@ -199,7 +198,7 @@ def mine(
 def _taxonomy_for(db: SequenceDatabase, source: Any) -> Taxonomy | None:
     if not isinstance(source, str | os.PathLike):
         return None if source is None else Taxonomy.of(source, db.alphabet)
-    from patterns.formats.taxonomies import read_taxonomy_table
+    from patterns.formats.side_tables import read_side_table
 
     with blaming(name_of(source)):
-        return Taxonomy.of(read_taxonomy_table(source), db.alphabet)
+        return Taxonomy.of(read_side_table(source), db.alphabet)

@@ -5,6 +5,7 @@ import numbers
 from fractions import Fraction
 
 from patterns.core.times import exact_number
+from patterns.engine.tasks import available_cores
 from patterns.errors import PatternsError, counted
 
 
@@ -46,6 +47,10 @@ def _exact_share(value: float | str) -> Fraction | None:
     text = str(value).strip()
     number = exact_number(text.removesuffix("%"))
     return number / 100 if number and text.endswith("%") else number
+
+
+def thread_count(n_jobs: int | None) -> int:
+    return positive("n_jobs", None if n_jobs == -1 else n_jobs, available_cores())
 
 
 def positive(option: str, value: int | None, default: int) -> int:

@@ -1,0 +1,1 @@
+"""Distances between sequences, clusters, and their profiles and trends."""

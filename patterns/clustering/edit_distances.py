@@ -1,0 +1,46 @@
+"""The distances that rapidfuzz computes, on a character for each step."""
+
+import sys
+from array import array
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from rapidfuzz import distance, process
+
+from patterns.clustering.matrix import Measure
+from patterns.clustering.states import States
+from patterns.engine.kernel import Array
+
+_SCORERS: dict[str, Any] = {
+    "levenshtein": distance.Levenshtein.distance,
+    "osa": distance.OSA.distance,
+    "hamming": distance.Hamming.distance,
+    "lcs": distance.Indel.distance,
+}
+_STEPS_A_WORD = 8  # rapidfuzz handles 64 cells at once, in about this many steps
+
+
+class EditDistance(Measure):
+    dtype = np.int32
+
+    def __init__(self, name: str, states: States) -> None:
+        self._scorer = _SCORERS[name]
+        self._sizes = np.sqrt(states.totals) if name == "hamming" else states.totals / _STEPS_A_WORD
+        symbols, offsets = states.expanded()
+        # rapidfuzz looks up the first 256 characters fastest, so the commonest states get those.
+        ranks = np.argsort(np.argsort(-np.bincount(states.symbols, states.lengths), kind="stable"))
+        points = ranks.astype("<u4")[symbols].tobytes()
+        is_text = len(ranks) <= sys.maxunicode
+        whole: Any = points.decode("utf-32-le", "surrogatepass") if is_text else array("I", points)
+        self._strings = [whole[start:end] for start, end in pairwise(offsets.tolist())]
+
+    @property
+    def sizes(self) -> Array:
+        return np.asarray(self._sizes)
+
+    def between(self, rows: Array, columns: Array) -> Array:
+        queries, choices = (
+            list(map(self._strings.__getitem__, side.tolist())) for side in (rows, columns)
+        )
+        return process.cdist(queries, choices, scorer=self._scorer, dtype=np.int32)

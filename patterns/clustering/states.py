@@ -1,0 +1,129 @@
+"""Sequences as runs of states, which is how distances and profiles see them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from patterns.core import notation
+from patterns.core.arrays import gather_groups, group_numbers, offsets_of, run_starts
+from patterns.core.database import SequenceDatabase
+from patterns.core.events import MAX_ITEMS
+from patterns.core.times import Times
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError
+
+_UNITS = {
+    "D": "days",
+    "h": "hours",
+    "m": "minutes",
+    "s": "seconds",
+    "ms": "ms",
+    "us": "us",
+    "ns": "ns",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """Sequence `s` is the runs from `offsets[s]` to `offsets[s + 1]`.
+
+    A run is the state `names[symbol]`, for `length` steps. An event of several items is a state
+    of its own. `steps_a_unit` steps make one `unit` of the durations.
+    """
+
+    symbols: Array
+    lengths: Array
+    offsets: Array
+    names: list[str]
+    unit: str = "events"
+    steps_a_unit: float = 1
+
+    @classmethod
+    def of(cls, db: SequenceDatabase, with_durations: bool = True, unit: str | None = None) -> Self:
+        """Spans of time are counted in `unit`, by default the longest that divides them all."""
+        symbols, names = _symbols_of(db)
+        events, durations = db.events, db.events.durations if with_durations else None
+        owners = group_numbers(events.sequence_offsets)
+        if durations is None:
+            return cls._of_steps(symbols, np.ones(len(symbols), np.int64), owners, len(db), names)
+        lengths, unit, steps_a_unit = _in_steps(durations, unit)
+        lasts = lengths > 0
+        states = cls._of_steps(symbols[lasts], lengths[lasts], owners[lasts], len(db), names)
+        return replace(states, unit=unit, steps_a_unit=steps_a_unit)
+
+    @classmethod
+    def _of_steps(
+        cls, symbols: Array, lengths: Array, owners: Array, count: int, names: list[str]
+    ) -> Self:
+        starts = np.flatnonzero(run_starts(owners, symbols))
+        offsets = np.searchsorted(owners[starts], np.arange(count + 1))
+        return cls(symbols[starts], np.add.reduceat(lengths, starts), offsets, names)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def totals(self) -> Array:
+        """The steps of each sequence."""
+        return np.diff(offsets_of(self.lengths)[self.offsets])
+
+    @property
+    def n_runs(self) -> Array:
+        return np.diff(self.offsets)
+
+    @property
+    def starts(self) -> Array:
+        """For each run, the steps before it in its sequence."""
+        elapsed = offsets_of(self.lengths)
+        return np.asarray(elapsed[:-1] - elapsed[self.offsets[group_numbers(self.offsets)]])
+
+    def take(self, sequences: Array) -> Self:
+        runs, offsets = gather_groups(self.offsets, sequences)
+        return replace(
+            self, symbols=self.symbols[runs], lengths=self.lengths[runs], offsets=offsets
+        )
+
+    def expanded(self) -> tuple[Array, Array]:
+        """A symbol for every step, and the offsets of the sequences."""
+        if (n_steps := int(self.totals.sum())) > MAX_ITEMS:
+            raise PatternsError(
+                f"this distance goes step by step, and the durations make {n_steps:,} steps, more "
+                f"than {MAX_ITEMS:,}; round the durations, or use 'lcs'"
+            )
+        return np.repeat(self.symbols, self.lengths), offsets_of(self.totals)
+
+    def keys(self) -> list[bytes]:
+        """Equal for equal sequences."""
+        return row_keys(np.column_stack([self.symbols, self.lengths]), self.offsets)
+
+
+def row_keys(values: Array, offsets: Array) -> list[bytes]:
+    data, width = values.tobytes(), values[:1].nbytes
+    return [data[start:end] for start, end in pairwise((width * offsets).tolist())]
+
+
+def _symbols_of(db: SequenceDatabase) -> tuple[Array, list[str]]:
+    events, names = db.events, list(map(str, db.alphabet))
+    if not events.has_itemsets:
+        return events.codes, names
+    symbols, baskets = events.codes[events.event_offsets[:-1]], dict[bytes, int]()
+    wide = np.flatnonzero(np.diff(events.event_offsets) > 1)
+    items, offsets = gather_groups(events.event_offsets, wide)
+    keys = row_keys(events.codes[items], offsets)
+    symbols[wide] = [baskets.setdefault(key, len(names) + len(baskets)) for key in keys]
+    sets = (tuple(db.alphabet.decode(np.frombuffer(key, np.int32))) for key in baskets)
+    return symbols, names + [
+        notation.spell([items], db.alphabet.prints_as_letters) for items in sets
+    ]
+
+
+def _in_steps(durations: Times, unit: str | None) -> tuple[Array, str, float]:
+    if not durations.has_unit:
+        return durations.ticks, "units", 10**durations.decimals
+    step = durations.coarsest_unit(tuple(_UNITS)[:-1])
+    chosen = next((code for code, name in _UNITS.items() if name == unit), step)
+    steps_a_unit = np.timedelta64(1, chosen) / np.timedelta64(1, step)  # type: ignore[call-overload]
+    return durations.values.astype(f"m8[{step}]").view(np.int64), _UNITS[chosen], steps_a_unit

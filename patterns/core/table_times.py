@@ -1,0 +1,89 @@
+"""The times and durations of a table's rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from patterns.core.dates import BadTimeError
+from patterns.core.read_options import ColumnName, ReadOptions
+from patterns.core.table_values import factorize, is_blank, is_mostly_distinct
+from patterns.core.time_parsing import parse_times
+from patterns.core.times import Times
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError
+
+
+@dataclass(frozen=True)
+class TimeReader:
+    """Reads some `rows` of a frame. `locate` names a row of the frame for messages."""
+
+    frame: pd.DataFrame
+    rows: Array
+    options: ReadOptions
+    locate: Callable[[int], str]
+
+    def times(self, names: list[ColumnName]) -> tuple[Times, Array]:
+        """The distinct times in order, and each row's position among them."""
+        return self._parsed(self._column(names, "time"), self.options)
+
+    def durations(self, name: ColumnName) -> Times:
+        options = ReadOptions(
+            decimal=self.options.decimal, points_may_group=self.options.points_may_group
+        )
+        distinct, ranks = self._parsed(self._column([name], "duration"), options)
+        if distinct.kind == "dates":
+            raise PatternsError(f"{name!r} has dates; if states end then, name it with `end`")
+        return self._checked(distinct.take(ranks), "the duration is negative")
+
+    def times_and_durations(
+        self, names: list[ColumnName], end: ColumnName, sequences: Array
+    ) -> tuple[Times, Array, Times]:
+        """Starts and ends are read together, so that both are taken in one spelling and unit."""
+        columns = [self._column(names, "time"), self._column([end], "end")]
+        distinct, ranks = self._parsed(pd.concat(columns, ignore_index=True), self.options)
+        starts, ends = np.split(distinct.coarsened().values[ranks], 2)
+        order = np.lexsort((starts, sequences))
+        gaps = (starts[order][1:] - ends[order][:-1])[np.diff(sequences[order]) == 0]
+        step = np.timedelta64(1, "D") if distinct.has_unit else 10**distinct.decimals
+        names_last_step = len(gaps) > 0 and bool((gaps == step).all())  # as in 1 to 3, then 4 to 6
+        durations = Times(ends - starts + names_last_step * step, distinct.decimals)
+        fault = "the state ends before it starts; past midnight, give dates or a `duration`"
+        return distinct, ranks[: len(starts)], self._checked(durations, fault)
+
+    def _checked(self, durations: Times, fault: str) -> Times:
+        if len(negative := self.rows[durations.ticks < 0]):
+            raise PatternsError(f"{self.locate(int(negative[0]))}: {fault}")
+        return durations
+
+    def _column(self, names: list[ColumnName], role: str) -> "pd.Series[Any]":
+        """One column, or the text of, say, a date column and a clock column."""
+        rows = slice(None) if len(self.rows) == len(self.frame) else self.rows
+        columns = [self.frame[name].iloc[rows] for name in names]
+        for name, column in zip(names, columns, strict=True):
+            if len(empty := self.rows[column.isna().to_numpy() | is_blank(column)]):
+                raise PatternsError(f"{self.locate(int(empty[0]))}: the {role} ({name!r}) is empty")
+        if len(columns) == 1:
+            return columns[0]
+        texts: list[Any] = [
+            pd.Series(values.astype(str)[at]) for at, values in map(factorize, columns)
+        ]
+        return pd.Series(texts[0].str.cat(texts[1:], sep=" "))
+
+    def _parsed(self, column: "pd.Series[Any]", options: ReadOptions) -> tuple[Times, Array]:
+        is_cheap = column.dtype.kind in "imM" or (
+            column.dtype != "category" and is_mostly_distinct(column)
+        )
+        positions, values = (None, column.array) if is_cheap else factorize(column).at(slice(None))
+        try:
+            distinct, ranks = parse_times(values, options).distinct()
+        except BadTimeError as error:
+            at = (
+                error.position if positions is None else int(np.argmax(positions == error.position))
+            )
+            raise PatternsError(
+                f"{self.locate(int(self.rows[at % len(self.rows)]))}: {error}"
+            ) from None
+        return distinct, ranks if positions is None else ranks[positions]

@@ -1,0 +1,112 @@
+"""The values in a table's columns: numbering them, and finding those that describe a sequence."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from patterns.core.alphabet import Alphabet, encode, look_alikes
+from patterns.core.arrays import renumber
+from patterns.core.columns import find_column
+from patterns.core.pattern import is_collection
+from patterns.core.read_options import ColumnName
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError, listing, warn
+
+_ROWS_SAMPLED = 5000
+_PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"
+
+
+class Column(NamedTuple):
+    """A column as its distinct values, and each row's position among them; -1 if it is empty."""
+
+    positions: Array
+    values: "pd.Index[Any]"
+
+    def at(self, rows: Array | slice) -> "Column":
+        """Only these rows, which must not be empty, and only the values that they use."""
+        used, positions = renumber(self.positions[rows])
+        return Column(positions, self.values[used])
+
+
+def holds_baskets(column: "pd.Series[Any]") -> bool:
+    return column.dtype == object and any(map(is_collection, column.dropna().head(100)))
+
+
+def is_blank(values: Any) -> Array:
+    return (
+        np.asarray(values.isin([""])) if values.dtype.kind in "OU" else np.zeros(len(values), bool)
+    )
+
+
+def factorize(column: "pd.Series[Any]") -> Column:
+    values: Any
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        positions, values = column.cat.codes.to_numpy(), column.cat.categories
+    else:
+        positions, values = column.factorize()
+    if len(blank := np.flatnonzero(is_blank(values))):
+        positions = np.where(positions == blank[0], -1, positions)
+    return Column(positions, values)
+
+
+def is_mostly_distinct(column: Any) -> bool:
+    """Whether a long column, in pandas or Arrow, gains nothing from a dictionary of its values."""
+    return (
+        len(column) > _ROWS_SAMPLED
+        and 2 * len(column.take(np.arange(_ROWS_SAMPLED)).unique()) > _ROWS_SAMPLED
+    )
+
+
+def encode_items(items: Column) -> tuple[Alphabet, Array]:
+    """The alphabet, and each row's code."""
+    alphabet, codes = encode(items.values.tolist())
+    if alike := look_alikes(alphabet):
+        warn(f"items such as {listing(alike[0])} differ only in case or encoding, and stay apart")
+    return Alphabet(alphabet), codes[items.positions]
+
+
+def constant_columns(
+    frame: pd.DataFrame,
+    taken: Sequence[ColumnName],
+    wanted: Sequence[ColumnName] | None,
+    rows: Array,
+    sequences: Array,
+    from_text: bool,
+) -> pd.DataFrame:
+    """The columns that have one value a sequence, not counting empty cells."""
+    columns: list[ColumnName] = list(frame.columns)
+    if wanted is None:
+        names = [name for name in columns if name not in taken]
+        names = [name for name in names if name != "" and columns.count(name) == 1]
+    else:
+        wanted = [wanted] if isinstance(wanted, str) else wanted
+        names = [find_column(columns, name, "attributes") for name in wanted]
+    attributes = pd.DataFrame(index=range(sequences.max() + 1))
+    for name in names:
+        if holds_baskets(frame[name]):
+            continue
+        positions, values = factorize(frame[name])
+        # Most columns show at once that they vary.
+        chosen = _one_a_sequence(positions[rows[:1000]], sequences[:1000])
+        chosen = None if chosen is None else _one_a_sequence(positions[rows], sequences)
+        if chosen is None and wanted is not None:
+            raise PatternsError(f"{name!r} varies within a sequence, so it is no attribute")
+        if chosen is not None and chosen.max() >= 0:
+            column = pd.Series(values.array.take(chosen, allow_fill=True))
+            attributes[name] = numbers_if_plain(column) if from_text else column
+    return attributes
+
+
+def _one_a_sequence(positions: Array, sequences: Array) -> Array | None:
+    chosen = np.full(sequences.max() + 1, -1, positions.dtype)
+    positions, sequences = positions[positions >= 0], sequences[positions >= 0]
+    chosen[sequences] = positions
+    return chosen if (chosen.take(sequences) == positions).all() else None
+
+
+def numbers_if_plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Ages become numbers; postcodes such as 01234 stay text."""
+    is_plain = column.dropna().astype(str).str.fullmatch(_PLAIN_NUMBER).all()
+    return pd.to_numeric(column) if is_plain else column

@@ -1,0 +1,23 @@
+"""Tables that go with a database: a taxonomy, attributes, or the names of items."""
+
+import pandas as pd
+
+from patterns.core.read_options import ReadOptions
+from patterns.formats import catalog, files
+
+
+def read_side_table(file: files.File, encoding: str | None = None) -> pd.DataFrame:
+    """Parquet, a workbook, or text with any separator. The cells of those two stay text."""
+    source = files.load(file, encoding)
+    format = catalog.format_to_read(file, source, names_columns=True).name
+    if format == "parquet":
+        from patterns.formats.parquet import parse_parquet
+
+        return parse_parquet(source)
+    if format == "xlsx":
+        from patterns.formats.excel import parse_xlsx
+
+        return parse_xlsx(source, ReadOptions())[1].frame
+    from patterns.formats.delimited import parse_csv
+
+    return parse_csv(source, ReadOptions())[0].frame
