@@ -136,8 +136,8 @@ class Distance:
         return self._on_steps(states), distinct
 
     def _on_steps(self, states: States) -> Measure:
+        from patterns.clustering import run_lcs
         from patterns.clustering.edit_distances import EditDistance
-        from patterns.clustering.run_lcs import RunLcs
 
         name, costs, factor = self.name, self.costs, 1.0
         indel, dearest = 1.0, 2.0 if name == "lcs" else 1.0
@@ -150,8 +150,8 @@ class Distance:
             from patterns.clustering.optimal_matching import OptimalMatching
 
             measure = OptimalMatching(states, costs)
-        elif name == "lcs" and (on_runs := RunLcs(states)).beats_expanding:
-            measure = on_runs
+        elif name == "lcs" and run_lcs.runs_are_faster(states):
+            measure = run_lcs.RunLcs(states)
         else:
             measure = EditDistance(name, states)
         if self.normalize:

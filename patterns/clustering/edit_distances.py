@@ -19,6 +19,7 @@ _SCORERS: dict[str, Any] = {
     "lcs": distance.Indel.distance,
 }
 _STEPS_A_WORD = 8  # rapidfuzz handles 64 cells at once, in about this many steps
+_STEPS_AT_ONCE = 4_000_000_000  # a second or two, in which Ctrl-C has to wait
 
 
 class EditDistance(Measure):
@@ -28,16 +29,23 @@ class EditDistance(Measure):
         self._scorer = _SCORERS[name]
         self._sizes = np.sqrt(states.totals) if name == "hamming" else states.totals / _STEPS_A_WORD
         symbols, offsets = states.expanded()
-        # rapidfuzz looks up the first 256 characters fastest, so the commonest states get those.
-        ranks = np.argsort(np.argsort(-np.bincount(states.symbols, states.lengths), kind="stable"))
-        points = ranks.astype("<u4")[symbols].tobytes()
-        is_text = len(ranks) <= sys.maxunicode
-        whole: Any = points.decode("utf-32-le", "surrogatepass") if is_text else array("I", points)
+        if len(states.names) <= 256:
+            whole: Any = symbols.astype(np.uint8).tobytes()
+        else:  # rapidfuzz looks up the first 256 characters fastest, so the commonest get those
+            points = np.argsort(np.argsort(-np.bincount(symbols))).astype("<u4")[symbols].tobytes()
+            is_text = len(states.names) <= sys.maxunicode
+            whole = points.decode("utf-32-le", "surrogatepass") if is_text else array("I", points)
         self._strings = [whole[start:end] for start, end in pairwise(offsets.tolist())]
 
     @property
     def sizes(self) -> Array:
         return np.asarray(self._sizes)
+
+    def at_once(self, sequences: Array, threads: int) -> Array | None:
+        if (self._sizes[sequences] + 1).sum() ** 2 > _STEPS_AT_ONCE * threads:
+            return None
+        strings = list(map(self._strings.__getitem__, sequences.tolist()))
+        return process.cdist(strings, strings, scorer=self._scorer, dtype=np.int32, workers=threads)
 
     def between(self, rows: Array, columns: Array) -> Array:
         queries, choices = (

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
+from patterns.core.arrays import run_starts
 from patterns.engine.kernel import Array
 from patterns.engine.memory import physical_memory
 from patterns.engine.progress import Progress
@@ -26,9 +27,9 @@ class Distinct(NamedTuple):
 
     @classmethod
     def of(cls, keys: list[bytes]) -> Self:
-        known: dict[bytes, int] = {}
-        numbers = np.fromiter((known.setdefault(key, len(known)) for key in keys), int, len(keys))
-        return cls(np.unique(numbers, return_index=True)[1], numbers)
+        known = dict(zip(dict.fromkeys(keys), range(len(keys)), strict=False))
+        numbers = np.fromiter(map(known.__getitem__, keys), int, len(keys))
+        return cls(np.flatnonzero(run_starts(np.maximum.accumulate(numbers))), numbers)
 
     @property
     def counts(self) -> Array:
@@ -51,6 +52,10 @@ class Measure(ABC):
     def between(self, rows: Array, columns: Array) -> Array:
         """The distances from at most `rows_a_tile` sequences to some others, by position."""
 
+    def at_once(self, sequences: Array, threads: int) -> Array | None:
+        """The whole square matrix, if there is a quicker way to it than by tiles."""
+        return None
+
     def columns_a_tile(self, row_size: int) -> int:
         return _PAIRS_A_TILE // self.rows_a_tile
 
@@ -61,35 +66,41 @@ class Filler:
     threads: int
     progress: Progress | None = None
 
-    def among(
-        self, sequences: Array, dtype: DTypeLike | None = None, into: Array | None = None
-    ) -> Array:
+    def among(self, sequences: Array, dtype: DTypeLike) -> Array:
         """The square matrix, of which each pair is computed once."""
-        count = len(sequences)
-        matrix = new_matrix(count, dtype or self.measure.dtype) if into is None else into
-        order = self._in_order(sequences)
-        for rows, columns, tile in self._tiles(sequences[order], sequences[order], is_square=True):
-            if self.measure.sorts_rows:
-                matrix[order[rows, np.newaxis], order[columns]] = tile
-            else:
-                matrix[rows, columns] = tile
-        for top in range(0, count, _SQUARE):  # in squares that fit the cache
-            for left in range(0, top + 1, _SQUARE):
-                lower = matrix[top : top + _SQUARE, left : left + _SQUARE]
-                upper = matrix[left : left + _SQUARE, top : top + _SQUARE].T
-                upper[:] = lower[:] = np.maximum(lower, upper)
-        return matrix
+        return self._filled(new_matrix(len(sequences), dtype), sequences)
 
     def among_all(self, distinct: Distinct) -> Array:
         """The same with a row and a column for every sequence, and in no more memory than that."""
         numbers, count = distinct.numbers, len(distinct.firsts)
+        if (
+            count == len(numbers)
+            and (whole := self.measure.at_once(numbers, self.threads)) is not None
+        ):
+            return whole
         matrix = new_matrix(len(numbers), self.measure.dtype)
-        self.among(distinct.firsts, into=matrix[:count, :count])
+        self._filled(matrix[:count, :count], distinct.firsts)
         if count < len(numbers):
             # A row's number is at most its position, so going up overwrites nothing still needed.
             for end in range(len(numbers), 0, -_SQUARE):
                 rows = slice(max(0, end - _SQUARE), end)
                 matrix[rows] = matrix[numbers[rows], :count].take(numbers, axis=1)
+        return matrix
+
+    def _filled(self, matrix: Array, sequences: Array) -> Array:
+        order = self._in_order(sequences)
+        tiles = self._tiles(sequences[order], sequences[order], is_square=True)
+        if not self.measure.sorts_rows:
+            for rows, columns, tile in tiles:
+                matrix[rows, columns], matrix[columns, rows] = tile, tile.T
+            return matrix
+        for rows, columns, tile in tiles:
+            matrix[order[rows, np.newaxis], order[columns]] = tile
+        for top in range(0, len(matrix), _SQUARE):  # mirror it, in squares that fit the cache
+            for left in range(0, top + 1, _SQUARE):
+                lower = matrix[top : top + _SQUARE, left : left + _SQUARE]
+                upper = matrix[left : left + _SQUARE, top : top + _SQUARE].T
+                upper[:] = lower[:] = np.maximum(lower, upper)
         return matrix
 
     def between(self, rows: Array, columns: Array) -> Array:

@@ -16,6 +16,7 @@ from patterns.engine.kernel import Array, kernel
 from patterns.engine.lanes import lane_count, lane_table, larger, load, smaller, store
 
 _NONE = -1
+_SEQUENCES_SAMPLED = 20
 
 
 class _Runs(NamedTuple):
@@ -25,10 +26,24 @@ class _Runs(NamedTuple):
     earlier: Array  # the previous run of the same state in the sequence, or `_NONE`
 
 
+def runs_are_faster(states: States) -> bool:
+    """Whether a pair takes fewer cycles here than rapidfuzz needs for its steps, 64 at a time."""
+    sample = states.take(np.arange(0, len(states), len(states) // _SEQUENCES_SAMPLED + 1)).merged()
+    if not len(sample.symbols):
+        return False
+    n_runs, totals = sample.n_runs + 0.0, states.totals + 0.0
+    repeats = np.unique(group_numbers(sample.offsets) << 32 | sample.symbols, return_counts=True)[1]
+    pairs_in_x = (repeats @ (repeats + 1.0)) / 2 / len(sample)
+    by_runs = 5 * pairs_in_x * np.mean(n_runs * (n_runs + 6) / 2) / lane_count(np.int16)
+    by_steps = totals.mean() * (3 * np.ceil(totals / 64).mean() if totals.max() > 64 else 0.5)
+    return bool(by_runs + 100 < by_steps)
+
+
 class RunLcs(Measure):
     sorts_rows = True
 
     def __init__(self, states: States) -> None:
+        states = states.merged()
         longest = int(states.totals.max(initial=0))
         self.dtype = np.int32 if longest < 2**30 else np.int64
         self._lane_type = np.int16 if longest < 2**15 else self.dtype
@@ -42,22 +57,10 @@ class RunLcs(Measure):
             states,
             _Runs(states.symbols, states.lengths, states.offsets, earlier),
         )
-        repeats = np.diff(np.flatnonzero(np.append(is_first, True)))
-        self._pairs_of_runs = (repeats @ (repeats + 1.0)) / 2 / max(1, len(states))
 
     @property
     def sizes(self) -> Array:
         return self._states.n_runs
-
-    @property
-    def beats_expanding(self) -> bool:
-        """Whether a pair takes fewer cycles here than on its steps, 64 at a time."""
-        n_runs, totals = self._states.n_runs + 0.0, self._states.totals + 0.0
-        if not len(totals):
-            return False
-        by_runs = 5 * self._pairs_of_runs * np.mean(n_runs * (n_runs + 6) / 2) / self.rows_a_tile
-        by_steps = totals.mean() * (3 * np.ceil(totals / 64).mean() if totals.max() > 64 else 0.5)
-        return bool(by_runs + 20 < by_steps)
 
     def between(self, rows: Array, columns: Array) -> Array:
         states = self._states

@@ -46,21 +46,27 @@ class States:
         """Spans of time are counted in `unit`, by default the longest that divides them all."""
         symbols, names = _symbols_of(db)
         events, durations = db.events, db.events.durations if with_durations else None
-        owners = group_numbers(events.sequence_offsets)
         if durations is None:
-            return cls._of_steps(symbols, np.ones(len(symbols), np.int64), owners, len(db), names)
+            return cls(symbols, np.broadcast_to(1, len(symbols)), events.sequence_offsets, names)
         lengths, unit, steps_a_unit = _in_steps(durations, unit)
         lasts = lengths > 0
-        states = cls._of_steps(symbols[lasts], lengths[lasts], owners[lasts], len(db), names)
-        return replace(states, unit=unit, steps_a_unit=steps_a_unit)
+        offsets = offsets_of(lasts)[events.sequence_offsets]
+        return cls(symbols[lasts], lengths[lasts], offsets, names, unit, steps_a_unit).merged()
 
-    @classmethod
-    def _of_steps(
-        cls, symbols: Array, lengths: Array, owners: Array, count: int, names: list[str]
-    ) -> Self:
-        starts = np.flatnonzero(run_starts(owners, symbols))
-        offsets = np.searchsorted(owners[starts], np.arange(count + 1))
-        return cls(symbols[starts], np.add.reduceat(lengths, starts), offsets, names)
+    def merged(self) -> Self:
+        """With neighbouring runs of one state as one run."""
+        is_start = run_starts(self.symbols)
+        is_start[self.offsets[:-1][self.n_runs > 0]] = True
+        starts = np.flatnonzero(is_start)
+        lengths, offsets = (
+            np.add.reduceat(self.lengths, starts),
+            np.searchsorted(starts, self.offsets),
+        )
+        return replace(self, symbols=self.symbols[starts], lengths=lengths, offsets=offsets)
+
+    @cached_property
+    def is_in_single_steps(self) -> bool:
+        return bool(self.lengths.strides == (0,) or (self.lengths == 1).all())
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -68,7 +74,9 @@ class States:
     @cached_property
     def totals(self) -> Array:
         """The steps of each sequence."""
-        return np.diff(offsets_of(self.lengths)[self.offsets])
+        return np.diff(
+            self.offsets if self.is_in_single_steps else offsets_of(self.lengths)[self.offsets]
+        )
 
     @property
     def n_runs(self) -> Array:
@@ -88,6 +96,8 @@ class States:
 
     def expanded(self) -> tuple[Array, Array]:
         """A symbol for every step, and the offsets of the sequences."""
+        if self.is_in_single_steps:
+            return self.symbols, self.offsets
         if (n_steps := int(self.totals.sum())) > MAX_ITEMS:
             raise PatternsError(
                 f"this distance goes step by step, and the durations make {n_steps:,} steps, more "
@@ -97,7 +107,12 @@ class States:
 
     def keys(self) -> list[bytes]:
         """Equal for equal sequences."""
-        return row_keys(np.column_stack([self.symbols, self.lengths]), self.offsets)
+        runs = (
+            self.symbols
+            if self.is_in_single_steps
+            else np.column_stack([self.symbols, self.lengths])
+        )
+        return row_keys(runs, self.offsets)
 
 
 def row_keys(values: Array, offsets: Array) -> list[bytes]:

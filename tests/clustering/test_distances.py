@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import patterns as pt
-from patterns.clustering import costs, matrix, run_lcs
+from patterns.clustering import costs, edit_distances, matrix, run_lcs
 from patterns.testing import brute_force_distances as naive
 from patterns.testing.brute_force import Gaps, contains
 from tests.helpers import database_of, plain, plain_databases
@@ -39,6 +39,7 @@ def tiling(request, monkeypatch):
     if request.param == "in tiles":
         monkeypatch.setattr(matrix, "_STEPS_A_TILE", 50)
         monkeypatch.setattr(matrix, "_SQUARE", 2)
+        monkeypatch.setattr(edit_distances, "_STEPS_AT_ONCE", -1)
         monkeypatch.setattr(matrix.Measure, "rows_a_tile", 2)
         monkeypatch.setattr(costs, "_MOST_DENSE", 0)
 
@@ -53,7 +54,7 @@ def test_agrees_with_brute_force(tiling, name, days):
 
 @given(diaries, st.sampled_from([1, 1000, 10**5, 10**12]))
 def test_lcs_of_runs(kernel_mode, monkeypatch, days, factor):
-    monkeypatch.setattr(run_lcs.RunLcs, "beats_expanding", True)
+    monkeypatch.setattr(run_lcs, "runs_are_faster", lambda _: True)
     longer = [[(state, factor * duration) for state, duration in day] for day in days]
     check(pt.distances(diary_database(longer), "lcs") / factor, steps(days), naive.DISTANCES["lcs"])
 
@@ -110,7 +111,7 @@ def test_distances_on_patterns(tiling, name, sequences):
     [("lcs", {}), ("om", {"substitution": 1.5}), ("om", {"substitution": 2**0.5}), ("geomean", {})],
 )
 def test_more_sequences_than_lanes(monkeypatch, name, options):
-    monkeypatch.setattr(run_lcs.RunLcs, "beats_expanding", True)
+    monkeypatch.setattr(run_lcs, "runs_are_faster", lambda _: True)
     chance = random.Random(0)
     strings = ["".join(chance.choices("abc", k=chance.randint(0, 7))) for _ in range(110)]
     distance = naive.DISTANCES.get(
