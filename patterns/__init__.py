@@ -5,6 +5,8 @@
 2
 """
 
+from patterns.clustering.cluster import cluster
+from patterns.clustering.clusters import Clusters
 from patterns.clustering.distances import distances
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import Pattern
@@ -24,6 +26,7 @@ from patterns.mining.rule_set import Rule, RuleSet
 __version__ = "0.1.0"
 
 __all__ = [
+    "Clusters",
     "Job",
     "Motif",
     "MotifSet",
@@ -35,6 +38,7 @@ __all__ = [
     "RuleSet",
     "SequenceDatabase",
     "all_miners",
+    "cluster",
     "code_word",
     "distances",
     "examples",

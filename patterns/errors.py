@@ -13,6 +13,10 @@ class PatternsError(ValueError):
     """A mistake in the input or the options. The message names the cause and the remedy."""
 
 
+class NoPatternsError(PatternsError):
+    """No pattern tells the sequences apart."""
+
+
 class PatternsWarning(UserWarning):
     """Something was left out, and the rest of the job was done."""
 

@@ -1,12 +1,14 @@
 """`distances`: how far each sequence is from each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from patterns.clustering.matrix import Distinct, Filler, Measure, check_memory
+from patterns.clustering.selection import check_patterns, informative_patterns
 from patterns.clustering.states import States, row_keys
+from patterns.core.alphabet import Alphabet
 from patterns.core.database import SequenceDatabase
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
@@ -108,15 +110,15 @@ class Distance:
             raise PatternsError("`indel` and `substitution` are costs of the `distance` om")
         if name not in ON_PATTERNS and patterns is not None:
             raise PatternsError(f"the `distance` {name} uses no `patterns`; jaccard and cosine do")
+        if patterns is not None:
+            check_patterns(patterns)
         costs, unit = None, States.of(db).unit if db.events.durations else None
         if name == "om":
             from patterns.clustering.costs import costs_of
 
             costs = costs_of(States.of(db), 1 if indel is None else indel, substitution)
         elif name in ON_PATTERNS and patterns is None:
-            from patterns.clustering.selection import informative_patterns
-
-            patterns = informative_patterns(db, None, n_jobs=n_jobs, progress=progress).patterns
+            patterns = informative_patterns(db, n_jobs=n_jobs, progress=progress)
         return cls(name, normalize, unit, costs, patterns)
 
     def measure_for(self, db: SequenceDatabase) -> tuple[Measure, Distinct]:
@@ -134,6 +136,16 @@ class Distance:
 
             return OrderDistance(self.name, states), distinct
         return self._on_steps(states), distinct
+
+    def together(self, known: SequenceDatabase, new: SequenceDatabase) -> SequenceDatabase:
+        """One database of both. Only patterns look at times, so otherwise those may differ."""
+        parts = [known, new]
+        if self.patterns is None:
+            parts = [
+                SequenceDatabase(Alphabet(db.alphabet), replace(db.events, times=None))
+                for db in parts
+            ]
+        return SequenceDatabase.concat(dict(enumerate(parts)))
 
     def _on_steps(self, states: States) -> Measure:
         from patterns.clustering import run_lcs

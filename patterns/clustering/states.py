@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from patterns.core import notation
-from patterns.core.arrays import gather_groups, group_numbers, offsets_of, run_starts
+from patterns.core.arrays import gather_groups, group_numbers, offsets_of, run_starts, split_groups
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import MAX_ITEMS
 from patterns.core.times import Times
@@ -82,12 +82,6 @@ class States:
     def n_runs(self) -> Array:
         return np.diff(self.offsets)
 
-    @property
-    def starts(self) -> Array:
-        """For each run, the steps before it in its sequence."""
-        elapsed = offsets_of(self.lengths)
-        return np.asarray(elapsed[:-1] - elapsed[self.offsets[group_numbers(self.offsets)]])
-
     def take(self, sequences: Array) -> Self:
         runs, offsets = gather_groups(self.offsets, sequences)
         return replace(
@@ -105,6 +99,14 @@ class States:
             )
         return np.repeat(self.symbols, self.lengths), offsets_of(self.totals)
 
+    def at(self, steps: Array) -> Array:
+        """For each sequence, its symbol at each of these steps, or -1 past its end."""
+        ends = np.cumsum(self.lengths)
+        wanted = np.append(0, ends)[self.offsets[:-1], np.newaxis] + steps
+        runs = wanted if self.is_in_single_steps else np.searchsorted(ends, wanted, side="right")
+        symbols = np.append(self.symbols, np.int32(-1))
+        return np.asarray(symbols[np.where(steps < self.totals[:, np.newaxis], runs, -1)])
+
     def keys(self) -> list[bytes]:
         """Equal for equal sequences."""
         runs = (
@@ -113,6 +115,20 @@ class States:
             else np.column_stack([self.symbols, self.lengths])
         )
         return row_keys(runs, self.offsets)
+
+
+def spelled_runs(db: SequenceDatabase, unit: str) -> list[str]:
+    """Each sequence in the notation or, if its states last or mostly repeat, as `sleep:480 work:30`."""
+    runs = States.of(db, unit=unit).merged()
+    if not db.events.durations and 2 * len(runs.symbols) > db.events.n_events:
+        return [notation.spell(events, db.alphabet.prints_as_letters) for events in db]
+    names = [*map(notation.quote, db.alphabet), *runs.names[len(db.alphabet) :]]
+    lengths = (runs.lengths / runs.steps_a_unit).tolist()
+    texts = [
+        f"{names[symbol]}:{length:.10g}"
+        for symbol, length in zip(runs.symbols, lengths, strict=True)
+    ]
+    return list(map(" ".join, split_groups(texts, runs.offsets)))
 
 
 def row_keys(values: Array, offsets: Array) -> list[bytes]:

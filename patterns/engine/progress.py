@@ -48,6 +48,7 @@ class Progress:
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         if self._bar is not None:
             self._bar.stop()
+        self._show, self._bar = False, None  # whoever kept it for later work shows nothing
 
 
 def _start_bar(title: str) -> "rich.progress.Progress":

@@ -76,6 +76,18 @@ class PatternSet(PatternMapping):
         """
         return self._only("generators")
 
+    def take(self, positions: Any) -> Self:
+        """Only the patterns at these positions, or under this mask, in their usual order.
+
+        >>> import patterns as pt
+        >>> found = pt.mine(pt.load_example("textbook"), 4)
+        >>> list(found.take(found.lengths == 2))
+        [<ab>, <ac>]
+        """
+        is_kept = np.zeros(len(self._store.supports), bool)
+        is_kept[self._store.results[positions]] = True
+        return self._with(self._store.keep(is_kept), top_k=len(self) + 1)
+
     def rules(
         self,
         min_confidence: float | str = 0,

@@ -1,0 +1,151 @@
+"""`cluster`: from a database to groups of similar sequences."""
+
+import numbers
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from patterns.clustering.clusters import Clusters
+from patterns.clustering.distances import DISTANCES, Distance, check_database
+from patterns.clustering.options import as_ks, as_method, as_weights
+from patterns.clustering.selection import informative_patterns
+from patterns.core.columns import find_column
+from patterns.core.database import SequenceDatabase
+from patterns.core.pattern import is_collection
+from patterns.engine.kernel import Array
+from patterns.engine.progress import Progress
+from patterns.errors import PatternsError, unknown
+from patterns.mining.pattern_set import PatternSet
+from patterns.mining.thresholds import positive, thread_count
+
+if TYPE_CHECKING:
+    from patterns.clustering.embedding import Embedding
+    from patterns.clustering.solution import Solutions
+
+_LEAST_AXES = 20
+
+
+def cluster(
+    db: SequenceDatabase,
+    k: int | str | Iterable[int] = "2-10",
+    *,
+    distance: str = "patterns",
+    method: str | None = None,
+    patterns: PatternSet | None = None,
+    indel: float | None = None,
+    substitution: Any = None,
+    normalize: bool = False,
+    weights: Any = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> Clusters:
+    """Group the sequences, by default by the informative patterns that they contain.
+
+    That default builds no matrix of distances. Clusters are numbered from 0, the largest first.
+
+    >>> import patterns as pt
+    >>> db = pt.SequenceDatabase.parse(3 * ["abxc", "aybc"] + 2 * ["cbxa", "cyba"])
+    >>> pt.cluster(db, k=2).labels.tolist()
+    [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
+    >>> pt.cluster(db, k=range(2, 4), distance="lcs", method="ward").k
+    3
+
+    Parameters
+    ----------
+    db
+        The sequences.
+    k
+        The number of clusters, or a range such as 2-10, of which the best score wins.
+    distance
+        patterns; lcs, om, levenshtein, osa or hamming, on states; rangdiff, meanlen or geomean,
+        on the order of events; or jaccard or cosine, on patterns.
+    method
+        kmeans (the default for patterns), pam (the default for the others), clara (pam on samples),
+        spectral, or hierarchical: ward, average, complete or single.
+    patterns
+        The patterns to choose from, found by any miner. By default, they are mined for the purpose.
+    indel
+        For om: the cost of inserting or deleting a step. By default, 1.
+    substitution
+        For om: a number, by default two indels; trate, for costs from transition rates; or a table
+        with a row and a column for each state.
+    normalize
+        Divide each distance by the largest that sequences of the two lengths can have.
+    weights
+        The attribute that has survey weights, or the weights. They count in profiles and plots.
+    seed
+        For samples and random starts.
+    n_jobs
+        The number of threads for patterns and distances; by default, one a core.
+    progress
+        Show a bar on long runs; by default, in terminals and notebooks.
+    """
+    check_database(db, "cluster")
+    weighting = as_weights(db, weights)
+    plan = Plan.of(
+        db, k, distance, method, patterns, indel, substitution, normalize, seed, n_jobs, progress
+    )
+    solutions = plan.solve(db)
+    return Clusters(db, solutions, solutions.best_k, weighting)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to cluster a database, or each of its parts."""
+
+    model: "Distance | Embedding"
+    method: str
+    ks: list[int]
+    seed: int
+    threads: int
+    progress: bool | None
+
+    @classmethod
+    def of(
+        cls,
+        db: SequenceDatabase,
+        k: int | str | Iterable[int],
+        distance: str,
+        method: str | None,
+        patterns: PatternSet | None,
+        indel: float | None,
+        substitution: Any,
+        normalize: bool,
+        seed: int,
+        n_jobs: int | None,
+        progress: bool | None,
+    ) -> Self:
+        ks, distance, threads = as_ks(k), str(distance).lower(), thread_count(n_jobs)
+        if distance not in ("patterns", *DISTANCES):
+            raise unknown("`distance`", distance, ("patterns", *DISTANCES))
+        method = as_method(method or ("kmeans" if distance == "patterns" else "pam"))
+        if not isinstance(seed, numbers.Integral) or not 0 <= seed < 2**32:
+            raise PatternsError(f"`seed` must be a whole number from 0 to 2**32 - 1, not {seed!r}")
+        if len(db) < ks[0]:
+            raise PatternsError(f"`k` is {ks[0]:,}, but there are only {len(db):,} sequences")
+        model: Distance | Embedding
+        if distance != "patterns":
+            model = Distance.of(
+                db, distance, indel, substitution, normalize, patterns, n_jobs, progress
+            )
+        elif indel is not None or substitution is not None or normalize:
+            raise PatternsError(
+                "`indel`, `substitution` and `normalize` need a `distance`, such as om"
+            )
+        else:
+            from patterns.clustering.embedding import Embedding
+
+            chosen = informative_patterns(db, patterns, seed=seed, n_jobs=n_jobs, progress=progress)
+            model = Embedding.of(db, chosen, max(_LEAST_AXES, 2 * ks[-1]), seed)
+        return cls(model, method, ks, seed, threads, progress)
+
+    def solve(self, db: SequenceDatabase) -> "Solutions":
+        from patterns.clustering.solution import Solutions, space_of
+
+        with Progress("clustering", self.progress) as bar:
+            space = space_of(self.model, db, self.threads, bar)
+            return Solutions.of(space, self.method, self.ks, self.seed)

@@ -1,0 +1,227 @@
+"""The result of clustering."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from patterns.clustering.distances import check_database
+from patterns.clustering.options import Column, as_ks, as_method
+from patterns.clustering.selection import informative_patterns
+from patterns.clustering.states import States, spelled_runs
+from patterns.core import views
+from patterns.core.database import SequenceDatabase
+from patterns.engine.kernel import Array
+from patterns.errors import NoPatternsError, counted
+from patterns.formats.files import File
+from patterns.mining.pattern_set import PatternSet
+from patterns.mining.thresholds import positive
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from patterns.clustering.solution import Solutions
+
+
+class Clusters:
+    """What `cluster` returns. `labels` has the cluster of each sequence of `db`, from 0 to `k` - 1.
+
+    >>> import patterns as pt
+    >>> groups = pt.cluster(pt.SequenceDatabase.from_strings(["aab", "ab", "cc"]), 2, distance="lcs")
+    >>> groups.labels.tolist(), groups.sizes.tolist(), groups.method
+    ([0, 0, 1], [2, 1], 'pam')
+    """
+
+    def __init__(
+        self, db: SequenceDatabase, solutions: "Solutions", k: int, weights: Column
+    ) -> None:
+        self.db, self.k, self.method = db, k, solutions.method
+        self.distance = solutions.space.name
+        self.labels: Array = (
+            solutions.partitions[k].labels[solutions.space.distinct.numbers].astype(np.int64)
+        )
+        self.sizes = np.bincount(self.labels)
+        self.weights = weights.values
+        self._solutions, self._weights = solutions, weights
+        self._telling: dict[int, pd.DataFrame] = {}
+
+    @property
+    def quality(self) -> "pd.DataFrame":
+        """A row for each k that was tried. The highest `score` wins.
+
+        The score is the silhouette, except that a cluster with under a tenth of an even share is no
+        one's neighbour, and its own members count as 0. Without a matrix, 4,000 sequences are judged.
+        """
+        return self._solutions.quality.copy()
+
+    @property
+    def representatives(self) -> SequenceDatabase:
+        """For each cluster, its medoid, or the sequence nearest its centre."""
+        members = self._solutions.representatives(self.k)
+        return self.db[self._solutions.space.distinct.firsts[members]]
+
+    @property
+    def points(self) -> Array:
+        """Coordinates for each sequence, the main axes first. Near points are similar sequences."""
+        space = self._solutions.space
+        return np.asarray(space.points[space.distinct.numbers])
+
+    @property
+    def linkage(self) -> Array | None:
+        """SciPy's matrix of merges, if the method is hierarchical."""
+        return self._solutions.partitions[self.k].linkage
+
+    @cached_property
+    def patterns(self) -> PatternSet | None:
+        """The patterns that were clustered on, or else informative ones, if there are any."""
+        if (own := self._solutions.space.patterns) is not None:
+            return own
+        try:
+            return informative_patterns(self.db, seed=self._solutions.seed)
+        except NoPatternsError:
+            return None
+
+    @cached_property
+    def states(self) -> States:
+        return States.of(self.db)
+
+    @property
+    def attributes(self) -> "pd.DataFrame":
+        """Those of the database, without the weights."""
+        return self.db.attributes.drop(columns=[self._weights.attribute], errors="ignore")
+
+    def recut(self, k: Any, method: str | None = None) -> Self:
+        """The same sequences with another `k` or `method`. No distance is computed again.
+
+        >>> import patterns as pt
+        >>> groups = pt.cluster(pt.load_example("textbook"), 2, distance="lcs")
+        >>> groups.recut(3, "ward").sizes.tolist()
+        [2, 1, 1]
+        """
+        old = self._solutions
+        new = old.of(old.space, as_method(method or self.method), as_ks(k), old.seed)
+        return type(self)(self.db, new, new.best_k, self._weights)
+
+    def predict(self, db: SequenceDatabase) -> Array:
+        """The cluster of each new sequence: that of the nearest centre, medoid or member.
+
+        >>> import patterns as pt
+        >>> strings = pt.SequenceDatabase.from_strings
+        >>> pt.cluster(strings(["aab", "ab", "cc"]), 2, distance="lcs").predict(strings(["xc"]))
+        array([1])
+        """
+        check_database(db, "predict")
+        return self._solutions.assign(self.k, db).astype(np.int64)
+
+    def top_patterns(self, n: int = 5) -> "pd.DataFrame":
+        """For each cluster, the `n` patterns that set it apart, and the shares that have them.
+
+        >>> import patterns as pt
+        >>> pt.cluster(pt.SequenceDatabase.parse(3 * ["ab"] + 2 * ["ba"]), 2).top_patterns(1)
+           cluster pattern  inside  outside  in 0  in 1
+        0        0      ab     1.0      0.0   1.0   0.0
+        1        1      ba     1.0      0.0   0.0   1.0
+        """
+        from patterns.clustering.profiles import telling_patterns
+
+        if (n := positive("n", n, 5)) not in self._telling:
+            self._telling[n] = telling_patterns(self.patterns, self._pattern_counts, self.sizes, n)
+        return self._telling[n].copy()
+
+    @cached_property
+    def _pattern_counts(self) -> Array:
+        if self.patterns is None:
+            return np.empty((self.k, 0))
+        return np.array(
+            [
+                self.patterns.count_sequences(self.db[self.labels == label])
+                for label in range(self.k)
+            ]
+        )
+
+    def describe(self, n: int = 3) -> "pd.DataFrame":
+        """A row for each cluster: its size, its `n` top patterns, and its representative.
+
+        >>> import patterns as pt
+        >>> pt.cluster(pt.SequenceDatabase.parse(3 * ["ab"] + 2 * ["ba"]), 2).describe()
+                 size  share           patterns representative sequence
+        cluster
+        0           3    0.6  ab (100% vs 0%)              0       ab
+        1           2    0.4  ba (100% vs 0%)              3       ba
+        """
+        import pandas as pd
+
+        top, examples = self.top_patterns(n), self.representatives
+        texts: list[list[str]] = [[] for _ in range(self.k)]
+        for label, pattern, inside, outside in top.iloc[:, :4].itertuples(index=False):
+            texts[label].append(f"{pattern} ({inside:.0%} vs {outside:.0%})")
+        columns = {
+            "size": self.sizes,
+            "share": np.bincount(self.labels, self.weights) / self.weights.sum(),
+            "patterns": list(map("; ".join, texts)),
+            "representative": examples.ids,
+            "sequence": spelled_runs(examples, self.states.unit),
+        }
+        return pd.DataFrame(columns).rename_axis("cluster")
+
+    def profile(self) -> "pd.DataFrame":
+        """A column for each cluster, and one for all: size, mean time in each state, and attributes.
+
+        A numeric attribute has its mean, and another the share of each value, if it has at most 30.
+
+        >>> import patterns as pt
+        >>> db = pt.SequenceDatabase.from_strings(["aab", "ab", "cc"], attributes={"age": [2, 4, 9]})
+        >>> pt.cluster(db, 2, distance="lcs").profile().round(2)
+                               0     1   all
+        variable value
+        size     sequences  2.00  1.00  3.00
+                 share      0.67  0.33  1.00
+        state    a          1.50  0.00  1.00
+                 b          1.00  0.00  0.67
+                 c          0.00  2.00  0.67
+        age      mean       3.00  9.00  5.00
+        """
+        from patterns.clustering.profiles import profile_table
+
+        return profile_table(self.states, self.attributes, self.labels, self.weights, self.k)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The id and the cluster of each sequence."""
+        import pandas as pd
+
+        return pd.DataFrame({"id": self.db.ids, "cluster": self.labels})
+
+    def write(self, file: File, *, format: str | None = None) -> None:
+        """Write `to_frame` as CSV, TSV, xlsx, JSON, JSON Lines or Parquet, whole or not at all."""
+        from patterns.formats.tables import write_table
+
+        write_table(self.to_frame(), file, format)
+
+    def plot(self, kind: str | None = None) -> "Figure":
+        """Draw the clusters: index, distribution, map, dendrogram, quality, patterns or profiles.
+
+        The default is patterns if they were clustered on, and otherwise distribution.
+
+        >>> import patterns as pt
+        >>> figure = pt.cluster(pt.load_example("purchases"), 3).plot("map")
+        """
+        from patterns.clustering.figures import draw
+
+        return draw(self, kind or ("patterns" if self.distance == "patterns" else "distribution"))
+
+    def report(self, file: File) -> None:
+        """Write one HTML page with the tables and the plots. It needs no other file."""
+        from patterns.clustering.reports import write_cluster_report
+
+        write_cluster_report(self, file)
+
+    def summary(self) -> str:
+        """One line on what was found, and how."""
+        tried = list(self._solutions.partitions)
+        choice = f", the best of k from {tried[0]} to {tried[-1]}" if len(tried) > 1 else ""
+        return f"{counted(self.k, 'cluster')} of {counted(len(self.db), 'sequence')}, by {self.method} on {self.distance}{choice}"
+
+    def __repr__(self) -> str:
+        sizes = views.shortened(", ".join(f"{size:,}" for size in self.sizes))
+        return f"Clusters: {self.summary()}\n  sizes {sizes}"

@@ -1,0 +1,82 @@
+"""Checking what users give to `cluster` and `trends`."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from patterns.core.columns import find_column
+from patterns.core.database import SequenceDatabase
+from patterns.core.pattern import is_collection
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError, counted, unknown
+from patterns.mining.thresholds import positive
+
+METHODS = ("kmeans", "pam", "clara", "spectral", "ward", "average", "complete", "single")
+MOST_CLUSTERS = 1000
+_OTHER_NAMES = {"k-means": "kmeans", "hierarchical": "ward"}
+
+
+def as_ks(k: int | str | Iterable[int]) -> list[int]:
+    """The numbers of clusters to try, in order."""
+    ks: Any = k if is_collection(k) else [k]
+    if isinstance(k, str) and (
+        ends := re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:-|:|\.\.)\s*(\d{1,9})\s*)?", k)
+    ):
+        ks = range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+    checked = set()
+    for value in ks:
+        if (number := positive("k", value, 1)) > MOST_CLUSTERS:
+            raise PatternsError(f"`k` can be at most {MOST_CLUSTERS:,}")
+        checked.add(number)
+    if not checked:
+        raise PatternsError("the range of `k` is empty")
+    return sorted(checked)
+
+
+def as_method(method: str) -> str:
+    name = _OTHER_NAMES.get(str(method).lower(), str(method).lower())
+    if name not in METHODS:
+        raise unknown("`method`", method, METHODS)
+    return name
+
+
+class Column(NamedTuple):
+    """A value for each sequence, and the attribute that had them, if any did."""
+
+    values: Array
+    attribute: Any = None
+
+    @classmethod
+    def of(cls, db: SequenceDatabase, given: Any, option: str) -> Self:
+        import pandas as pd
+
+        name = None if is_collection(given) else find_column(db.attribute_names, given, option)
+        values = pd.Series(given) if name is None else db.attributes[name]
+        if len(values) != len(db):
+            raise PatternsError(
+                f"there are {len(db):,} sequences, but `{option}` has {len(values):,}"
+            )
+        if (
+            not isinstance(values.index, pd.RangeIndex)
+            and pd.Index(db.ids).isin(values.index).all()
+        ):
+            values = values.reindex(db.ids)
+        if n_missing := int(values.isna().sum()):
+            raise PatternsError(f"`{option}` has no value for {counted(n_missing, 'sequence')}")
+        return cls(values.to_numpy(), name)
+
+
+def as_weights(db: SequenceDatabase, given: Any) -> Column:
+    import pandas as pd
+
+    if given is None:
+        return Column(np.ones(len(db)))
+    values, name = Column.of(db, given, "weights")
+    weights = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float)
+    if len(faulty := values[~(np.isfinite(weights) & (weights >= 0))]) or not weights.any():
+        raise PatternsError(
+            f"`weights` must be numbers of 0 or more, and not all 0; one is {next(iter(faulty), 0)!r}"
+        )
+    return Column(weights, name)
