@@ -1,25 +1,19 @@
 """`cluster`: from a database to groups of similar sequences."""
 
 import numbers
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
-
-import numpy as np
 
 from patterns.clustering.clusters import Clusters
 from patterns.clustering.distances import DISTANCES, Distance, check_database
 from patterns.clustering.options import as_ks, as_method, as_weights
 from patterns.clustering.selection import informative_patterns
-from patterns.core.columns import find_column
 from patterns.core.database import SequenceDatabase
-from patterns.core.pattern import is_collection
-from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, unknown
 from patterns.mining.pattern_set import PatternSet
-from patterns.mining.thresholds import positive, thread_count
+from patterns.mining.thresholds import thread_count
 
 if TYPE_CHECKING:
     from patterns.clustering.embedding import Embedding

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from patterns.clustering.distances import check_database
+from patterns.clustering.grouping import Grouping
 from patterns.clustering.options import Column, as_ks, as_method
 from patterns.clustering.selection import informative_patterns
-from patterns.clustering.states import States, spelled_runs
-from patterns.core import views
+from patterns.clustering.states import spelled_runs
 from patterns.core.database import SequenceDatabase
 from patterns.engine.kernel import Array
 from patterns.errors import NoPatternsError, counted
@@ -24,11 +24,12 @@ if TYPE_CHECKING:
     from patterns.clustering.solution import Solutions
 
 
-class Clusters:
+class Clusters(Grouping):
     """What `cluster` returns. `labels` has the cluster of each sequence of `db`, from 0 to `k` - 1.
 
     >>> import patterns as pt
-    >>> groups = pt.cluster(pt.SequenceDatabase.from_strings(["aab", "ab", "cc"]), 2, distance="lcs")
+    >>> db = pt.SequenceDatabase.from_strings(["aab", "ab", "cc"])
+    >>> groups = pt.cluster(db, 2, distance="lcs")
     >>> groups.labels.tolist(), groups.sizes.tolist(), groups.method
     ([0, 0, 1], [2, 1], 'pam')
     """
@@ -36,22 +37,18 @@ class Clusters:
     def __init__(
         self, db: SequenceDatabase, solutions: "Solutions", k: int, weights: Column
     ) -> None:
-        self.db, self.k, self.method = db, k, solutions.method
-        self.distance = solutions.space.name
-        self.labels: Array = (
-            solutions.partitions[k].labels[solutions.space.distinct.numbers].astype(np.int64)
+        super().__init__(
+            db, solutions.partitions[k].labels[solutions.space.distinct.numbers], weights
         )
-        self.sizes = np.bincount(self.labels)
-        self.weights = weights.values
+        self.method, self.distance = solutions.method, solutions.space.name
         self._solutions, self._weights = solutions, weights
-        self._telling: dict[int, pd.DataFrame] = {}
 
     @property
     def quality(self) -> "pd.DataFrame":
         """A row for each k that was tried. The highest `score` wins.
 
-        The score is the silhouette, except that a cluster with under a tenth of an even share is no
-        one's neighbour, and its own members count as 0. Without a matrix, 4,000 sequences are judged.
+        The score is the silhouette, except that a cluster with under a tenth of an even share is
+        no one's neighbour, and its members count as 0. Without a matrix, a sample is judged.
         """
         return self._solutions.quality.copy()
 
@@ -82,15 +79,6 @@ class Clusters:
         except NoPatternsError:
             return None
 
-    @cached_property
-    def states(self) -> States:
-        return States.of(self.db)
-
-    @property
-    def attributes(self) -> "pd.DataFrame":
-        """Those of the database, without the weights."""
-        return self.db.attributes.drop(columns=[self._weights.attribute], errors="ignore")
-
     def recut(self, k: Any, method: str | None = None) -> Self:
         """The same sequences with another `k` or `method`. No distance is computed again.
 
@@ -117,6 +105,8 @@ class Clusters:
     def top_patterns(self, n: int = 5) -> "pd.DataFrame":
         """For each cluster, the `n` patterns that set it apart, and the shares that have them.
 
+        An element that comes three times or more in a row is written once, as in `work*3`.
+
         >>> import patterns as pt
         >>> pt.cluster(pt.SequenceDatabase.parse(3 * ["ab"] + 2 * ["ba"]), 2).top_patterns(1)
            cluster pattern  inside  outside  in 0  in 1
@@ -125,9 +115,9 @@ class Clusters:
         """
         from patterns.clustering.profiles import telling_patterns
 
-        if (n := positive("n", n, 5)) not in self._telling:
-            self._telling[n] = telling_patterns(self.patterns, self._pattern_counts, self.sizes, n)
-        return self._telling[n].copy()
+        return telling_patterns(
+            self.patterns, self._pattern_counts, self.sizes, positive("n", n, 5)
+        )
 
     @cached_property
     def _pattern_counts(self) -> Array:
@@ -165,39 +155,6 @@ class Clusters:
         }
         return pd.DataFrame(columns).rename_axis("cluster")
 
-    def profile(self) -> "pd.DataFrame":
-        """A column for each cluster, and one for all: size, mean time in each state, and attributes.
-
-        A numeric attribute has its mean, and another the share of each value, if it has at most 30.
-
-        >>> import patterns as pt
-        >>> db = pt.SequenceDatabase.from_strings(["aab", "ab", "cc"], attributes={"age": [2, 4, 9]})
-        >>> pt.cluster(db, 2, distance="lcs").profile().round(2)
-                               0     1   all
-        variable value
-        size     sequences  2.00  1.00  3.00
-                 share      0.67  0.33  1.00
-        state    a          1.50  0.00  1.00
-                 b          1.00  0.00  0.67
-                 c          0.00  2.00  0.67
-        age      mean       3.00  9.00  5.00
-        """
-        from patterns.clustering.profiles import profile_table
-
-        return profile_table(self.states, self.attributes, self.labels, self.weights, self.k)
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The id and the cluster of each sequence."""
-        import pandas as pd
-
-        return pd.DataFrame({"id": self.db.ids, "cluster": self.labels})
-
-    def write(self, file: File, *, format: str | None = None) -> None:
-        """Write `to_frame` as CSV, TSV, xlsx, JSON, JSON Lines or Parquet, whole or not at all."""
-        from patterns.formats.tables import write_table
-
-        write_table(self.to_frame(), file, format)
-
     def plot(self, kind: str | None = None) -> "Figure":
         """Draw the clusters: index, distribution, map, dendrogram, quality, patterns or profiles.
 
@@ -206,9 +163,10 @@ class Clusters:
         >>> import patterns as pt
         >>> figure = pt.cluster(pt.load_example("purchases"), 3).plot("map")
         """
-        from patterns.clustering.figures import draw
+        from patterns.clustering import figures
 
-        return draw(self, kind or ("patterns" if self.distance == "patterns" else "distribution"))
+        usual = "patterns" if self.distance == "patterns" else "distribution"
+        return figures.draw(self, kind or usual, figures.OF_CLUSTERS)
 
     def report(self, file: File) -> None:
         """Write one HTML page with the tables and the plots. It needs no other file."""
@@ -221,7 +179,3 @@ class Clusters:
         tried = list(self._solutions.partitions)
         choice = f", the best of k from {tried[0]} to {tried[-1]}" if len(tried) > 1 else ""
         return f"{counted(self.k, 'cluster')} of {counted(len(self.db), 'sequence')}, by {self.method} on {self.distance}{choice}"
-
-    def __repr__(self) -> str:
-        sizes = views.shortened(", ".join(f"{size:,}" for size in self.sizes))
-        return f"Clusters: {self.summary()}\n  sizes {sizes}"

@@ -55,7 +55,7 @@ def costs_of(states: States, indel: Any, substitution: Any) -> Costs:
         raise PatternsError("`indel` must be a number above 0")
     substitution = 2 * indel if substitution is None else substitution
     if isinstance(substitution, str) and substitution.lower() == "trate":
-        return Costs(indel, 2, states.names, _transition_rates(states))
+        return Costs(indel, 2, states.names, _transition_rates(states.merged()))
     if isinstance(substitution, numbers.Real) or (
         isinstance(substitution, str) and exact_number(substitution) is not None
     ):

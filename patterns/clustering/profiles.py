@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from patterns.clustering.selection import divergence
 from patterns.clustering.states import States
 from patterns.core.arrays import group_numbers
-from patterns.core.database import SequenceDatabase
 from patterns.engine.kernel import Array
 from patterns.mining.pattern_set import PatternSet
 
@@ -67,13 +66,57 @@ def standardised(profile: pd.DataFrame, attributes: pd.DataFrame) -> pd.DataFram
     return deviations.replace([np.inf, -np.inf], np.nan).dropna(how="all")
 
 
-def distributions(grid: Array, labels: Array, weights: Array, k: int, n_symbols: int) -> Array:
-    """By cluster, moment and symbol, the share of the sequences. A negative symbol is none."""
-    shares = np.zeros((k, grid.shape[1], n_symbols + 1))
-    for moment, symbols in enumerate(grid.T):
-        cells = labels * (n_symbols + 1) + symbols % (n_symbols + 1)
-        shares[:, moment] = np.bincount(cells, weights, k * (n_symbols + 1)).reshape(k, -1)
-    return np.asarray(shares[..., :-1] / np.maximum(1e-300, shares.sum(axis=2, keepdims=True)))
+def most_deviant(profile: pd.DataFrame, attributes: pd.DataFrame, n: int) -> pd.DataFrame:
+    """The `n` standardised rows in which the clusters differ most. Of two values, one is enough."""
+    deviations = standardised(profile, attributes).fillna(0)
+    variables = deviations.groupby(level="variable", sort=False)
+    deviations = deviations[(variables.cumcount() > 0) | (variables.transform("size") != 2)]
+    spreads = deviations.to_numpy() ** 2 @ profile.loc["size", "share"].to_numpy()[:-1]
+    return deviations.iloc[np.sort(np.argsort(-spreads, kind="stable")[:n])]
+
+
+def title_of(row: Any) -> str:
+    variable, value = row
+    return str(
+        value
+        if variable in ("size", "state")
+        else variable
+        if value == "mean"
+        else f"{variable} = {value}"
+    )
+
+
+def spelled(row: Any, figure: float) -> str:
+    variable, value = row
+    if np.isnan(figure):
+        return ""
+    if variable != "state" and value != "mean" and row != ("size", "sequences"):
+        return f"{figure:.0%}" if abs(figure) >= 0.095 else f"{figure:.1%}"
+    return f"{figure:,.0f}" if abs(figure) >= 100 else f"{round(figure, 4):.3g}"
+
+
+def distributions(
+    states: States, steps: Array, slots: Array, labels: Array, weights: Array
+) -> Array:
+    """By cluster, step and slot, the share of the sequences. `slots` has -1 last, for no state."""
+    k, width = labels.max() + 1, slots.max() + 2
+    totals = np.zeros(k * len(steps) * width)
+    for rows in chunks_of(len(states), len(steps)):
+        grid = slots[states.take(np.arange(len(states))[rows]).at(steps)] % width
+        cells = (labels[rows, np.newaxis] * len(steps) + np.arange(len(steps))) * width + grid
+        totals += np.bincount(cells.ravel(), np.repeat(weights[rows], len(steps)), len(totals))
+    totals = totals.reshape(k, len(steps), width)
+    return np.asarray(totals[..., :-1] / np.maximum(1e-300, totals.sum(axis=2, keepdims=True)))
+
+
+def _briefly(pattern: Pattern) -> str:
+    runs = [(element, len(list(repeats))) for element, repeats in groupby(pattern.elements)]
+    if max(count for _, count in runs) < 3:
+        return str(pattern)
+    return " ".join(
+        notation.spell([element], False) + (f"*{count}" if count > 1 else "")
+        for element, count in runs
+    )
 
 
 def telling_patterns(

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from patterns.core import notation
-from patterns.core.arrays import gather_groups, group_numbers, offsets_of, run_starts, split_groups
+from patterns.core.arrays import gather_groups, offsets_of, run_starts, split_groups
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import MAX_ITEMS
 from patterns.core.times import Times

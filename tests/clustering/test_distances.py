@@ -19,6 +19,13 @@ diaries = st.lists(st.lists(st.tuples(states, st.integers(0, 3)), max_size=6), m
 
 
 def diary_database(days):
+    """Half of them have an event for each step, in place of durations."""
+    if len(days) % 2 and all(duration < 9 for day in days for _, duration in day):
+        return Database.from_lists(steps(days))
+    return with_durations(days)
+
+
+def with_durations(days):
     events, durations = ([[run[side] for run in day] for day in days] for side in (0, 1))
     return Database.from_lists(events, durations=durations)
 
@@ -49,7 +56,8 @@ def tiling(request, monkeypatch):
 def test_agrees_with_brute_force(tiling, name, days):
     on_order = name in ("rangdiff", "meanlen", "geomean")
     sequences = [[state for state, _ in day] for day in days] if on_order else steps(days)
-    check(pt.distances(diary_database(days), name), sequences, naive.DISTANCES[name])
+    db = (with_durations if on_order else diary_database)(days)
+    check(pt.distances(db, name), sequences, naive.DISTANCES[name])
 
 
 @given(diaries, st.sampled_from([1, 1000, 10**5, 10**12]))

@@ -1,0 +1,68 @@
+"""Following clusters through periods: which is which, and which way their figures move."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from patterns.clustering.profiles import distributions
+from patterns.clustering.states import States
+from patterns.engine.kernel import Array
+
+_MOMENTS, _MOST_STATES, _MOST_ROUNDS = 48, 100, 20
+
+
+def matched(states: States, periods: Array, labels: Array, weights: Array) -> tuple[Array, Array]:
+    """Labels that mean the same in every period, and the mismatch of each period and cluster.
+
+    Each period is matched to the mean of all, until that no longer changes. Every period is tried
+    as the first mean, so that an odd one misleads no other.
+    """
+    k, amounts = labels.max() + 1, np.bincount(states.symbols, states.lengths, len(states.names))
+    slots = np.append(np.minimum(np.argsort(np.argsort(-amounts)), _MOST_STATES), -1)
+    steps, _ = states.moments(_MOMENTS)
+    shapes = distributions(states, steps, slots, periods * k + labels, weights)
+    shapes = np.concatenate([shapes, 1 - shapes.sum(axis=2, keepdims=True)], axis=2)  # has ended
+    shapes = shapes.reshape(periods.max() + 1, k, -1) / (2 * len(steps))
+    starts = shapes[:: len(shapes) // _MOST_ROUNDS + 1]
+    orders, mismatches = min(
+        (_settled(shapes, start) for start in starts), key=lambda found: found[1].sum()
+    )
+    labels = np.argsort(orders)[periods, labels]
+    by_size = np.argsort(-np.bincount(labels), kind="stable")
+    return np.argsort(by_size)[labels], mismatches[:, by_size]
+
+
+def _settled(shapes: Array, means: Array) -> tuple[Array, Array]:
+    """For each period and mean, the cluster that matches it, and by how much it misses."""
+    for _ in range(_MOST_ROUNDS):
+        orders = np.array(
+            [linear_sum_assignment(cdist(means, own, "cityblock"))[1] for own in shapes]
+        )
+        ordered = np.take_along_axis(shapes, orders[..., np.newaxis], axis=1)
+        previous, means = means, ordered.mean(axis=0)
+        if np.array_equal(previous, means):
+            break
+    return orders, abs(ordered - means).sum(axis=2)
+
+
+def fitted_lines(figures: pd.DataFrame) -> pd.DataFrame:
+    """Least squares through each row that has no gap. The columns are periods."""
+    figures = figures.dropna()
+    values, periods = figures.to_numpy(), figures.columns
+    times = periods.to_numpy(float) if periods.dtype.kind in "iuf" else np.arange(len(periods))
+    times, means = times - times.mean(), values.mean(axis=1, keepdims=True)
+    slopes = (values - means) @ times / (times @ times)
+    lines, freedom = means + np.outer(slopes, times), len(times) - 2
+    moves = np.ptp(values, axis=1) > 1e-9 * abs(means[:, 0])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = np.sqrt(((values - lines) ** 2).sum(axis=1) / freedom / (times @ times))
+        p = np.where(moves & (freedom > 0), 2 * stats.t.sf(abs(slopes / errors), freedom), 1)
+    columns = {
+        "first": lines[:, 0],
+        "last": lines[:, -1],
+        "p": p,
+        "adjusted p": stats.false_discovery_control(p),
+    }
+    return pd.DataFrame(columns, figures.index).sort_values("p", kind="stable").reset_index()

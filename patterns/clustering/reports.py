@@ -1,0 +1,186 @@
+"""The HTML reports on clusters and on trends."""
+
+import numpy as np
+import pandas as pd
+
+from patterns.clustering import profiles
+from patterns.clustering.clusters import Clusters
+from patterns.clustering.figures import MOST_DRAWN
+from patterns.clustering.trends import Trends
+from patterns.core.views import shortened
+from patterns.formats import files
+from patterns.plots.pages import Page
+
+_MOST_STATES_DRAWN, _MOST_STATES_LISTED, _CHANGES_SHOWN, _SURE = 30, 100, 15, 0.05
+
+
+def write_cluster_report(groups: Clusters, file: files.File) -> None:
+    page, table, is_drawn = Page("Clusters"), groups.describe(), groups.k <= MOST_DRAWN
+    page.paragraph(f"{groups.summary()}. {_verdict(groups.quality['score'][groups.k])}")
+    page.table(
+        ["Cluster", "Size", "Share", "Patterns (inside vs outside)", "Marks", "Representative"],
+        zip(
+            table.index,
+            map("{:,}".format, table["size"]),
+            map("{:.1%}".format, table["share"]),
+            table["patterns"].str.replace("); ", ")\n"),
+            _marks(groups),
+            (
+                f"{id}: {shortened(text, 160)}"
+                for id, text in table[["representative", "sequence"]].to_numpy()
+            ),
+            strict=True,
+        ),
+    )
+    if is_drawn and table["patterns"].any():
+        page.section(
+            "Patterns", "These are the patterns that say most about which cluster a sequence is in."
+        )
+        page.picture(groups.plot("patterns"), "The share of each cluster that has each pattern")
+    if is_drawn and len(groups.states.names) <= _MOST_STATES_DRAWN:
+        page.section(
+            "States over time",
+            "First the share of each cluster in each state, and then a sample of its sequences.",
+        )
+        page.picture(groups.plot("distribution"), "The distribution of states over time")
+        page.picture(groups.plot("index"), "Sequences as coloured lines")
+    _add_profiles(page, groups)
+    page.section("Map", "Only nearness has a meaning here; the axes have none.")
+    page.picture(groups.plot("map"), "The sequences as points")
+    if is_drawn and groups.linkage is not None and len(groups.linkage):
+        page.picture(groups.plot("dendrogram"), "The order in which the clusters merge")
+    _add_quality(page, groups)
+    _write(page, file)
+
+
+def write_trend_report(found: Trends, file: files.File) -> None:
+    page, shares, is_drawn = Page("Trends"), found.shares, found.k <= MOST_DRAWN
+    first, last = found.periods[0], found.periods[-1]
+    page.paragraph(f"{found.summary()}. {_verdict(found.quality['score'][found.k])}")
+    page.table(
+        ["Cluster", "Size", f"Share in {first}", f"In {last}", "Marks"],
+        zip(
+            range(found.k),
+            map("{:,}".format, np.bincount(found.labels)),
+            *(map("{:.1%}".format, shares.iloc[row]) for row in (0, -1)),
+            _marks(found),
+            strict=True,
+        ),
+    )
+    if is_drawn:
+        page.picture(found.plot("distribution"), "The distribution of states over time")
+
+    page.section(
+        "What changed",
+        "A straight line was fitted through the periods for each figure. The ends of those lines are "
+        "listed if the slope is significant at 5%, with Benjamini and Hochberg's correction.",
+    )
+    changes = found.changes()
+    sure = changes[changes["adjusted p"] < _SURE].head(_CHANGES_SHOWN)
+    rows = [
+        [
+            label,
+            profiles.title_of((variable, value)),
+            *(profiles.spelled((variable, value), end) for end in ends),
+            f"{p:.1g}",
+        ]
+        for label, variable, value, *ends, _, p in sure.itertuples(index=False)
+    ]
+    if rows:
+        page.table(["Cluster", "Figure", first, last, "Adjusted p"], rows)
+    else:
+        page.paragraph("No figure moved steadily enough.")
+    if is_drawn:
+        page.picture(found.plot("shares"), "The share of each cluster by period")
+        page.picture(found.plot("states"), "The time in each state by period")
+        if len(profiles.most_deviant(found.profile(), found.attributes, 1)):
+            page.picture(found.plot("attributes"), "Attributes by period")
+    _add_by_period(page, shares, "Shares by period")
+
+    mismatches = found.mismatches
+    label, period = mismatches.max().idxmax(), mismatches.max(axis=1).idxmax()
+    page.section(
+        "How well the periods match",
+        "Each period was clustered alone, and its clusters were matched by their states over time. A "
+        "mismatch is the share of a cluster's time that is spent otherwise than in that cluster over "
+        f"all periods. The median is {np.median(mismatches):.0%}, and the largest "
+        f"{mismatches.to_numpy().max():.0%} (cluster {label} in {period}). Where it is high, the "
+        "period was cut differently, and a jump in the figures need not be a change in behaviour.",
+    )
+    _add_by_period(page, mismatches, "Mismatches by period")
+    _add_profiles(page, found)
+    _add_quality(page, found)
+    _write(page, file)
+
+
+def _verdict(score: float) -> str:
+    if score > 0.5:
+        return "The clusters are well apart."
+    return (
+        "The clusters are distinct, but touch."
+        if score > 0.2
+        else "The clusters overlap, so their borders are partly arbitrary."
+    )
+
+
+def _marks(groups: Clusters | Trends) -> list[str]:
+    """For each cluster, the two states and the two attributes in which it most exceeds the whole."""
+    profile, marks = groups.profile(), []
+    times = profile[profile.index.get_level_values("variable") == "state"]
+    deviations = profiles.standardised(profile, groups.attributes)
+    for label in range(groups.k):
+        excess = (times[label] - times[profiles.ALL]) / times[profiles.ALL].sum()
+        sizes = deviations[label].where(
+            deviations.index.get_level_values("value") != "mean", deviations[label].abs()
+        )
+        rows = [*excess[excess > 0.02].nlargest(2).index, *sizes[sizes > 0.2].nlargest(2).index]
+        lines = (
+            f"{profiles.title_of(row)}: {profiles.spelled(row, profile.at[row, label])} "
+            f"(all: {profiles.spelled(row, profile.at[row, profiles.ALL])})"
+            for row in rows
+        )
+        marks.append("\n".join(lines))
+    return marks
+
+
+def _add_profiles(page: Page, groups: Clusters | Trends) -> None:
+    profile = groups.profile()
+    note = " Sequences count by their weights." if (groups.weights != 1).any() else ""
+    page.section(
+        "Profiles", f"A state's figure is the mean time in it, in {groups.states.unit}.{note}"
+    )
+    if groups.k <= MOST_DRAWN:
+        page.picture(groups.plot("profiles"), "Time in each state, and attributes, by cluster")
+    is_state = profile.index.get_level_values("variable") == "state"
+    rare = profile[is_state][profiles.ALL].sort_values(ascending=False).index[_MOST_STATES_LISTED:]
+    rows = (
+        [profiles.title_of(row), *(profiles.spelled(row, value) for value in values)]
+        for row, values in profile.drop(rare).iterrows()
+    )
+    page.table(["", *profile.columns], rows, "The profiles in figures")
+
+
+def _add_quality(page: Page, groups: Clusters | Trends) -> None:
+    quality = groups.quality
+    page.section(
+        "Quality",
+        "The score is the silhouette, without credit for tiny clusters. It is near 1 if the clusters "
+        "are far apart, and near 0 if they run into one another.",
+    )
+    if len(quality) > 1:
+        page.picture(groups.plot("quality"), "Three indexes for each k")
+    rows = (
+        [k, *(f"{value:.3g}" if value < 100 else f"{value:,.0f}" for value in values)]
+        for k, values in quality.iterrows()
+    )
+    page.table(["k", *(name.replace("_", "-").title() for name in quality.columns)], rows)
+
+
+def _add_by_period(page: Page, shares: pd.DataFrame, title: str) -> None:
+    rows = ([period, *map("{:.1%}".format, values)] for period, values in shares.iterrows())
+    page.table(["", *(f"Cluster {label}" for label in shares.columns)], rows, title)
+
+
+def _write(page: Page, file: files.File) -> None:
+    with files.output(file) as stream:
+        stream.write(bytes(page))

@@ -1,0 +1,224 @@
+"""`trends`: clusters that are followed from one period to the next."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from patterns.clustering.cluster import Plan
+from patterns.clustering.grouping import Grouping
+from patterns.clustering.options import Column, as_weights
+from patterns.clustering.states import States
+from patterns.core.alphabet import item_order
+from patterns.core.database import SequenceDatabase
+from patterns.engine.kernel import Array
+from patterns.errors import PatternsError, counted, unknown
+from patterns.formats.files import File, blaming
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+MOST_PERIODS = 500
+
+
+def trends(
+    db: SequenceDatabase,
+    by: Any,
+    k: int | str | Iterable[int] = "2-10",
+    *,
+    distance: str = "lcs",
+    weights: Any = None,
+    **options: Any,
+) -> "Trends":
+    """Cluster each period alone, and match the clusters across periods by their states over time.
+
+    `by` is the attribute that has the periods, or the period of each sequence. The other options
+    are those of `cluster`. Of a range of `k`, the best mean score wins.
+
+    >>> import patterns as pt
+    >>> db = pt.SequenceDatabase.from_strings(["aa", "aa", "bb", "aa", "bb", "bb", "bb"])
+    >>> pt.trends(db, by=[1, 1, 1, 2, 2, 2, 2], k=2).shares.round(2)
+    cluster     0     1
+    period
+    1        0.33  0.67
+    2        0.75  0.25
+    """
+    import pandas as pd
+
+    from patterns.clustering.matching import matched
+
+    check_database(db, "trends")
+    column, weighting = Column.of(db, by, "by"), as_weights(db, weights)
+    numbers, periods = _periods_of(column.values)
+    plan = Plan.of(db, k, distance=distance, **options)
+    labels, qualities = [], []
+    for number, period in enumerate(periods):
+        with blaming(f"period {period}"):
+            solutions = plan.solve(db[numbers == number])
+        members = solutions.space.distinct.numbers
+        labels.append(
+            {k: partition.labels[members] for k, partition in solutions.partitions.items()}
+        )
+        qualities.append(solutions.quality)
+    by_k = pd.concat(qualities).groupby("k")
+    quality = by_k.mean().assign(smallest=by_k["smallest"].min())[by_k.size() == len(periods)]
+    if quality.empty:
+        raise PatternsError("no `k` of these fits every period")
+    own = np.empty(len(db), np.int64)
+    own[np.argsort(numbers, kind="stable")] = np.concatenate(
+        [by[quality["score"].idxmax()] for by in labels]
+    )
+    shared, mismatches = matched(States.of(db), numbers, own, weighting.values)
+    method = f"{plan.method} on {str(distance).lower()}"
+    return Trends(
+        db, shared, weighting, column, _Course(numbers, periods, quality, mismatches, method)
+    )
+
+
+def _periods_of(values: Array) -> tuple[Array, list[Any]]:
+    """Each sequence's period by number, and the periods in order."""
+    import pandas as pd
+
+    numbers, distinct = pd.Series(values).factorize()
+    if not 2 <= len(distinct) <= MOST_PERIODS:
+        raise PatternsError(
+            f"trends take 2 to {MOST_PERIODS} periods, and `by` has {len(distinct):,}"
+        )
+    periods: list[Any] = distinct.tolist()
+    if distinct.dtype.kind in "OUT":
+        order = _in_order_of_time(periods)
+    else:
+        order = distinct.argsort()
+        if distinct.dtype.kind == "f" and all(period.is_integer() for period in periods):
+            periods = list(map(int, periods))
+    return np.argsort(order)[numbers], [periods[position] for position in order]
+
+
+def _in_order_of_time(periods: list[Any]) -> Array:
+    """As dates or numbers if they are such. Otherwise by name, with wave 2 before wave 10."""
+    from patterns.core.nested import read_times
+
+    with contextlib.suppress(PatternsError):
+        return np.argsort(read_times(periods, ReadOptions(), str).ticks, kind="stable")
+    keys = [list(map(item_order, re.split(r"(\d+)", str(period)))) for period in periods]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
+
+
+class _Course(NamedTuple):
+    numbers: Array
+    periods: list[Any]
+    quality: "pd.DataFrame"
+    mismatches: Array
+    method: str
+
+
+class Trends(Grouping):
+    """What `trends` returns. A number in `labels` means the same cluster in all the `periods`."""
+
+    def __init__(
+        self, db: SequenceDatabase, labels: Array, weights: Column, by: Column, course: _Course
+    ) -> None:
+        super().__init__(db, labels, weights, by)
+        self.periods, self._course = course.periods, course
+
+    @property
+    def quality(self) -> "pd.DataFrame":
+        """As that of `Clusters`, as a mean over the periods."""
+        return self._course.quality.copy()
+
+    @property
+    def shares(self) -> "pd.DataFrame":
+        """By period, each cluster's share of the sequences."""
+        return self._by_period(
+            [profile.loc["size", "share"].iloc[:-1] for profile in self._profiles]
+        )
+
+    @property
+    def mismatches(self) -> "pd.DataFrame":
+        """By period, the share of a cluster's time that differs from that cluster over all periods."""
+        return self._by_period(self._course.mismatches)
+
+    def profile(self, period: Any = None) -> "pd.DataFrame":
+        """As that of `Clusters`, for one period or for all together."""
+        if period is None:
+            return super().profile()
+        if period not in self.periods:
+            raise unknown("period", period, map(str, self.periods))
+        return self._profiles[self.periods.index(period)].copy()
+
+    def profiles(self) -> "pd.DataFrame":
+        """Every figure of the profiles: a row for each cluster and figure, a column for each period."""
+        import pandas as pd
+
+        columns = [profile.unstack(["variable", "value"], sort=False) for profile in self._profiles]
+        table = pd.DataFrame(np.column_stack(columns), columns[0].index, self.periods)
+        return table.rename_axis(["cluster", "variable", "value"]).rename_axis(columns="period")
+
+    def changes(self) -> "pd.DataFrame":
+        """A straight line through the periods for each figure, the surest first.
+
+        `first` and `last` are its ends, and `p` tests its slope. `adjusted p` has Benjamini and
+        Hochberg's correction. Periods that are not numbers count as a step apart.
+        """
+        from patterns.clustering.matching import fitted_lines
+
+        return fitted_lines(self.profiles().drop("sequences", level="value"))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The id, the period and the cluster of each sequence."""
+        frame = super().to_frame()
+        frame.insert(
+            1, "period", self._by_period(self._course.mismatches).index[self._course.numbers]
+        )
+        return frame
+
+    def plot(self, kind: str | None = None) -> "Figure":
+        """Draw the shares (the default), states or attributes by period.
+
+        The kinds distribution, profiles and quality are about all the periods together.
+        """
+        from patterns.clustering import figures
+
+        return figures.draw(self, kind or "shares", figures.OF_TRENDS)
+
+    def report(self, file: File) -> None:
+        """Write one HTML page with the tables and the plots. It needs no other file."""
+        from patterns.clustering.reports import write_trend_report
+
+        write_trend_report(self, file)
+
+    def summary(self) -> str:
+        """One line on what was found, and how."""
+        return (
+            f"{counted(self.k, 'cluster')} of {len(self.db):,} sequences in {len(self.periods)} "
+            f"periods from {self.periods[0]} to {self.periods[-1]}, by {self._course.method}"
+        )
+
+    @cached_property
+    def _profiles(self) -> "list[pd.DataFrame]":
+        from patterns.clustering.profiles import profile_table
+
+        rows, attributes = super().profile().index, self.attributes
+        parts = (
+            np.flatnonzero(self._course.numbers == number) for number in range(len(self.periods))
+        )
+        tables = (
+            profile_table(
+                self.states.take(part),
+                attributes.iloc[part],
+                self.labels[part],
+                self.weights[part],
+                self.k,
+            )
+            for part in parts
+        )
+        return [table.reindex(rows, fill_value=0) for table in tables]
+
+    def _by_period(self, rows: Any) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(np.array(rows), self.periods).rename_axis(
+            index="period", columns="cluster"
+        )

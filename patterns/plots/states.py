@@ -1,0 +1,96 @@
+"""Drawing sequences of states: every sequence as a line, or the share of each state over time."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
+
+from patterns.core.views import shortened
+from patterns.engine.kernel import Array
+
+_TAB20: Any = plt.get_cmap("tab20")
+_STRONG_FIRST = [
+    _TAB20(index) for index in (*range(0, 20, 2), *range(1, 20, 2)) if index not in (14, 15)
+]
+_OTHER = "0.8"
+
+
+class Palette(NamedTuple):
+    """The commonest states have a colour each, in item order. The others share grey."""
+
+    slots: Array  # for each symbol, its place in the lists below; and last, -1 for no state
+    names: list[str]
+    colors: Array
+
+    @classmethod
+    def of(cls, names: Sequence[str], amounts: Array) -> Self:
+        shown = np.sort(np.argsort(-amounts, kind="stable")[: len(_STRONG_FIRST)])
+        slots = np.append(np.full(len(names), len(shown)), -1)
+        slots[shown] = np.arange(len(shown))
+        n_others = int(len(shown) < len(names))
+        colors = to_rgba_array([*_STRONG_FIRST[: len(shown)], *[_OTHER] * n_others])
+        return cls(slots, [names[symbol] for symbol in shown] + ["other"] * n_others, colors)
+
+    def add_legend(self, figure: Figure, slots: Sequence[int] | None = None) -> None:
+        slots = range(len(self.names)) if slots is None else slots
+        labels = [shortened(self.names[slot], 36) for slot in slots]
+        handles = [Patch(color=self.colors[slot]) for slot in slots]
+        n_columns = max(
+            1, int(11 * figure.get_figwidth()) // (max(map(len, labels), default=0) + 7)
+        )
+        legend = figure.legend(
+            handles, labels, loc="outside lower center", ncols=n_columns, frameon=False
+        )
+        plt.setp(legend.get_texts(), parse_math=False, fontsize="small")
+
+
+def panels(titles: Sequence[str], height: float = 2.5, **sharing: Any) -> tuple[Figure, list[Any]]:
+    """A grid of axes, one for each title."""
+    n_rows = -(-len(titles) // 4)
+    n_columns = -(-len(titles) // n_rows)
+    size = max(7, 3 * n_columns), 1.2 + height * n_rows
+    figure, grid = plt.subplots(
+        n_rows, n_columns, figsize=size, layout="constrained", squeeze=False, **sharing
+    )
+    for ax in grid.flat[len(titles) :]:
+        ax.remove()
+    for ax, title in zip(grid.flat, titles, strict=False):
+        ax.set_title(title, fontsize="medium", parse_math=False)
+    return figure, list(grid.flat[: len(titles)])
+
+
+def index_plot(
+    grids: Sequence[Array], titles: Sequence[str], end: float, unit: str, palette: Palette
+) -> Figure:
+    """A grid has a row of the palette's slots for each sequence."""
+    figure, axes = panels(titles)
+    colors = np.vstack([palette.colors, np.ones(4)])
+    for ax, grid in zip(axes, grids, strict=True):
+        ax.imshow(
+            colors[grid], aspect="auto", extent=(0, end, len(grid), 0), interpolation="nearest"
+        )
+        ax.set(xlabel=unit, yticks=[])
+    axes[0].set_ylabel("One line a sequence")
+    palette.add_legend(figure)
+    return figure
+
+
+def distribution_plot(
+    shares: Array, titles: Sequence[str], end: float, unit: str, palette: Palette
+) -> Figure:
+    """`shares` is by cluster, moment and slot of the palette."""
+    figure, axes = panels(titles, sharey=True)
+    edges = np.linspace(0, end, shares.shape[1] + 1)
+    for ax, own in zip(axes, shares, strict=True):
+        ax.stackplot(
+            edges, np.vstack([own, own[-1]]).T, colors=palette.colors, step="post", linewidth=0
+        )
+        ax.set(xlim=(0, end), ylim=(0, 1), xlabel=unit)
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    palette.add_legend(figure)
+    return figure
