@@ -5,9 +5,12 @@
 2
 """
 
+from typing import Any
+
 from patterns.clustering.cluster import cluster
 from patterns.clustering.clusters import Clusters
 from patterns.clustering.distances import distances
+from patterns.clustering.trends import Trends, trends
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import Pattern
 from patterns.dna.discovery import motifs
@@ -37,6 +40,7 @@ __all__ = [
     "Rule",
     "RuleSet",
     "SequenceDatabase",
+    "Trends",
     "all_miners",
     "cluster",
     "code_word",
@@ -48,5 +52,15 @@ __all__ = [
     "motifs",
     "read",
     "read_motifs",
+    "trends",
     "write",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The estimators import scikit-learn, which takes a second, so they come on request."""
+    if name not in ("PatternFeatures", "SequenceClusterer"):
+        raise AttributeError(f"module 'patterns' has no attribute {name!r}")
+    from patterns.clustering import estimators
+
+    return getattr(estimators, name)

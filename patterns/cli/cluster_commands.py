@@ -1,5 +1,6 @@
 """The subcommands that cluster sequences."""
 
+import inspect
 from typing import Annotated, Any
 
 import typer

@@ -14,15 +14,22 @@ import typer
 
 Command = Callable[..., None]
 
-_SHORT_FLAGS = {"min_support": "-s", "algorithm": "-a", "n_jobs": "-j", "top_k": "-k", "n": "-n"}
+_SHORT_FLAGS = {
+    "min_support": "-s",
+    "algorithm": "-a",
+    "n_jobs": "-j",
+    "top_k": "-k",
+    "k": "-k",
+    "n": "-n",
+}
 _flags: dict[str, str] = {}
 
 
 def with_options_of(
-    function: Callable[..., Any], name: str, title: str
+    function: Callable[..., Any], name: str, title: str, without: Sequence[str] = ()
 ) -> Callable[[Command], Command]:
     """Give a command the options of a function. It gets their values as the dictionary `name`."""
-    options = list(_options_of(function, title))
+    options = [option for option in _options_of(function, title) if option.name not in without]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

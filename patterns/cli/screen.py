@@ -39,7 +39,12 @@ def _show_rows(header: dict[str, bool], rows: list[list[str]], total: int) -> No
         title = views.printable(name).replace(" ", "\n")
         shown.add_column(title, justify="right" if has_numbers else "left", overflow="fold")
     for row in rows:
-        shown.add_row(*(views.shortened(views.printable(cell), 300) for cell in row))
+        shown.add_row(
+            *(
+                "\n".join(views.shortened(views.printable(line), 300) for line in cell.split("\n"))
+                for cell in row
+            )
+        )
     screen = console.Console(markup=False, emoji=False, highlight=False)
     if rows:
         screen.print(shown)

@@ -81,7 +81,17 @@ def cluster(
     check_database(db, "cluster")
     weighting = as_weights(db, weights)
     plan = Plan.of(
-        db, k, distance, method, patterns, indel, substitution, normalize, seed, n_jobs, progress
+        db,
+        k,
+        distance=distance,
+        method=method,
+        patterns=patterns,
+        indel=indel,
+        substitution=substitution,
+        normalize=normalize,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
     )
     solutions = plan.solve(db)
     return Clusters(db, solutions, solutions.best_k, weighting)
@@ -103,15 +113,16 @@ class Plan:
         cls,
         db: SequenceDatabase,
         k: int | str | Iterable[int],
+        *,
         distance: str,
-        method: str | None,
-        patterns: PatternSet | None,
-        indel: float | None,
-        substitution: Any,
-        normalize: bool,
-        seed: int,
-        n_jobs: int | None,
-        progress: bool | None,
+        method: str | None = None,
+        patterns: PatternSet | None = None,
+        indel: float | None = None,
+        substitution: Any = None,
+        normalize: bool = False,
+        seed: int = 0,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
     ) -> Self:
         ks, distance, threads = as_ks(k), str(distance).lower(), thread_count(n_jobs)
         if distance not in ("patterns", *DISTANCES):
@@ -121,9 +132,8 @@ class Plan:
             raise PatternsError(f"`seed` must be a whole number from 0 to 2**32 - 1, not {seed!r}")
         if len(db) < ks[0]:
             raise PatternsError(f"`k` is {ks[0]:,}, but there are only {len(db):,} sequences")
-        model: Distance | Embedding
         if distance != "patterns":
-            model = Distance.of(
+            model: Any = Distance.of(
                 db, distance, indel, substitution, normalize, patterns, n_jobs, progress
             )
         elif indel is not None or substitution is not None or normalize:

@@ -178,4 +178,5 @@ class Clusters(Grouping):
         """One line on what was found, and how."""
         tried = list(self._solutions.partitions)
         choice = f", the best of k from {tried[0]} to {tried[-1]}" if len(tried) > 1 else ""
-        return f"{counted(self.k, 'cluster')} of {counted(len(self.db), 'sequence')}, by {self.method} on {self.distance}{choice}"
+        found = f"{counted(self.k, 'cluster')} of {counted(len(self.db), 'sequence')}"
+        return f"{found}, by {self.method} on {self.distance}{choice}"

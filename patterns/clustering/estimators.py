@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -71,17 +71,16 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.weights_ = rarities(self.patterns_, db)
         return self
 
-    def transform(self, sequences: Any) -> csr_array:
+    def transform(self, sequences: Any) -> csr_matrix:
         check_is_fitted(self)
         db = _as_database(sequences)
-        features = (
+        found = (
             weighted_features(self.patterns_, self.weights_, db)
             if self.weighted
             else self.patterns_.features(db)
         )
-        # Several of scikit-learn's models take no wider indexes.
-        features.indices, features.indptr = safely_cast_index_arrays(features)
-        return features
+        # Several of scikit-learn's models take only 32-bit indexes, which a matrix has if it can.
+        return csr_matrix((found.data, found.indices, found.indptr), found.shape)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)

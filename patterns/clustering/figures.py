@@ -1,12 +1,13 @@
 """What each picture of clusters or trends shows."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from patterns.clustering import profiles
+from patterns.clustering.grouping import Grouping
 from patterns.clustering.states import States
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, counted, unknown
@@ -17,15 +18,17 @@ if TYPE_CHECKING:
     from patterns.clustering.clusters import Clusters
     from patterns.clustering.trends import Trends
 
-Grouped: TypeAlias = "Clusters | Trends"
-
 MOST_DRAWN = 40
 _MOMENTS, _LINES, _POINTS, _ATTRIBUTE_ROWS, _ATTRIBUTE_PANELS = 288, 300, 3000, 16, 8
 
 
-def draw(groups: Grouped, kind: str, kinds: dict[str, Any]) -> Figure:
+def check_kind(kind: str, kinds: dict[str, Any]) -> None:
     if kind not in kinds:
         raise unknown("kind of plot", kind, kinds)
+
+
+def draw(groups: Grouping, kind: str, kinds: dict[str, Any]) -> Figure:
+    check_kind(kind, kinds)
     if groups.k > MOST_DRAWN and kind not in ("map", "quality"):
         raise PatternsError(f"this plot shows at most {MOST_DRAWN} clusters")
     figure: Figure = kinds[kind](groups)
@@ -36,10 +39,9 @@ def _palette(runs: States) -> Palette:
     return Palette.of(runs.names, np.bincount(runs.symbols, runs.lengths, len(runs.names)))
 
 
-def _titles(groups: Grouped) -> list[str]:
+def _titles(groups: Grouping) -> list[str]:
     return [
-        f"Cluster {label}: {counted(size, 'sequence')}"
-        for label, size in enumerate(np.bincount(groups.labels))
+        f"Cluster {label}: {counted(size, 'sequence')}" for label, size in enumerate(groups.sizes)
     ]
 
 
@@ -57,7 +59,7 @@ def _index(groups: "Clusters") -> Figure:
     return states.index_plot(grids, _titles(groups), end, unit, palette)
 
 
-def _distribution(groups: Grouped) -> Figure:
+def _distribution(groups: Grouping) -> Figure:
     palette, (steps, end, unit) = _palette(groups.states), _time_axis(groups.states)
     shares = profiles.distributions(
         groups.states, steps, palette.slots, groups.labels, groups.weights
@@ -93,10 +95,10 @@ def _patterns(groups: "Clusters") -> Figure:
 def _by_slot(profile: pd.DataFrame, palette: Palette) -> Array:
     """The mean times, by the profile's column and the palette's slot."""
     times = profile[profile.index.get_level_values("variable") == "state"]
-    return np.nan_to_num(times.groupby(palette.slots[:-1]).sum().to_numpy().T)
+    return times.groupby(palette.slots[:-1]).sum().to_numpy().T
 
 
-def _profiles(groups: Grouped) -> Figure:
+def _profiles(groups: Grouping) -> Figure:
     profile, palette = groups.profile(), _palette(groups.states)
     deviations = profiles.most_deviant(profile, groups.attributes, _ATTRIBUTE_ROWS)
     texts = [

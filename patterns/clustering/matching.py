@@ -11,6 +11,7 @@ from patterns.clustering.states import States
 from patterns.engine.kernel import Array
 
 _MOMENTS, _MOST_STATES, _MOST_ROUNDS = 48, 100, 20
+_ODD = 0.15
 
 
 def matched(states: States, periods: Array, labels: Array, weights: Array) -> tuple[Array, Array]:
@@ -47,21 +48,31 @@ def _settled(shapes: Array, means: Array) -> tuple[Array, Array]:
     return orders, abs(ordered - means).sum(axis=2)
 
 
+def odd_matches(mismatches: Array) -> Array:
+    """Where a period was cut so differently that its cluster is hardly the same one."""
+    return np.asarray(mismatches > max(_ODD, 3 * np.median(mismatches)))
+
+
 def fitted_lines(figures: pd.DataFrame) -> pd.DataFrame:
-    """Least squares through each row that has no gap. The columns are periods."""
-    figures = figures.dropna()
-    values, periods = figures.to_numpy(), figures.columns
-    times = periods.to_numpy(float) if periods.dtype.kind in "iuf" else np.arange(len(periods))
-    times, means = times - times.mean(), values.mean(axis=1, keepdims=True)
-    slopes = (values - means) @ times / (times @ times)
-    lines, freedom = means + np.outer(slopes, times), len(times) - 2
-    moves = np.ptp(values, axis=1) > 1e-9 * abs(means[:, 0])
+    """Least squares through each row, over the periods (columns) in which it has a value."""
+    figures = figures.dropna(thresh=2)
+    values, periods = np.ma.masked_invalid(figures.to_numpy()), figures.columns
+    places = periods.to_numpy(float) if periods.dtype.kind in "iuf" else np.arange(len(periods))
+    times = np.ma.array(np.broadcast_to(places, values.shape), mask=np.ma.getmaskarray(values))
+    firsts, lasts = times.argmin(axis=1), times.argmax(axis=1)
+    times, means = times - times.mean(axis=1, keepdims=True), values.mean(axis=1, keepdims=True)
+    spreads, freedom = (times**2).sum(axis=1).data, values.count(axis=1) - 2
+    slopes = ((values - means) * times).sum(axis=1).data / spreads
+    lines, rows = means + slopes[:, np.newaxis] * times, np.arange(len(values))
+    moves = (values.max(axis=1) - values.min(axis=1)).data > 1e-9 * abs(means.data[:, 0])
     with np.errstate(divide="ignore", invalid="ignore"):
-        errors = np.sqrt(((values - lines) ** 2).sum(axis=1) / freedom / (times @ times))
+        errors = np.sqrt(((values - lines) ** 2).sum(axis=1).data / freedom / spreads)
         p = np.where(moves & (freedom > 0), 2 * stats.t.sf(abs(slopes / errors), freedom), 1)
     columns = {
-        "first": lines[:, 0],
-        "last": lines[:, -1],
+        "from": periods[firsts],
+        "to": periods[lasts],
+        "first": lines.data[rows, firsts],
+        "last": lines.data[rows, lasts],
         "p": p,
         "adjusted p": stats.false_discovery_control(p),
     }

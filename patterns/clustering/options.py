@@ -77,6 +77,6 @@ def as_weights(db: SequenceDatabase, given: Any) -> Column:
     weights = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float)
     if len(faulty := values[~(np.isfinite(weights) & (weights >= 0))]) or not weights.any():
         raise PatternsError(
-            f"`weights` must be numbers of 0 or more, and not all 0; one is {next(iter(faulty), 0)!r}"
+            f"`weights` must be numbers from 0 up, and not all 0; one is {[*faulty, 0][0]!r}"
         )
     return Column(weights, name)

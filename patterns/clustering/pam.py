@@ -84,7 +84,7 @@ def _swap(matrix: Array, weights: Array, medoids: Array, state: _Assignment) -> 
 
 @helper
 def _weigh(matrix: Array, weights: Array, candidate: int, state: _Assignment) -> float:
-    """Putting the candidate in a medoid's place changes the loss by the result plus its `change`."""
+    """Swapping the candidate for a medoid changes the loss by the result plus its `change`."""
     for medoid in range(len(state.change)):
         state.change[medoid] = state.removal[medoid]
     shared = 0.0

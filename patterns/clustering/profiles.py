@@ -1,5 +1,6 @@
 """What sets each cluster apart: its states, its attributes and its patterns."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,17 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from patterns.clustering.selection import divergence
+from patterns.clustering.spaces import chunks_of
 from patterns.clustering.states import States
+from patterns.core import notation
 from patterns.core.arrays import group_numbers
+from patterns.core.pattern import Pattern
 from patterns.engine.kernel import Array
 from patterns.mining.pattern_set import PatternSet
 
 ALL = "all"
 _MOST_LEVELS = 30
-_CANDIDATES_A_PATTERN = 50
+_CANDIDATES_A_PATTERN, _OF_THE_BEST = 50, 0.35
 
 
 def memberships(labels: Array, weights: Array, k: int) -> csr_array:
@@ -43,13 +47,17 @@ def profile_table(
             variable = f"{name} attribute" if name in ("size", "state") else str(name)
             if column.dtype.kind in "iuf":
                 rows[variable, "mean"] = members @ column.to_numpy(float, na_value=0) / known
-            elif len(levels := sorted(column.dropna().unique(), key=str)) <= _MOST_LEVELS:
-                for level in levels:
+            elif len((coded := column.astype("category")).cat.categories) <= _MOST_LEVELS:
+                for code, level in enumerate(coded.cat.categories):
                     rows[variable, str(level)] = (
-                        members @ column.isin([level]).to_numpy(float) / known
+                        members @ (coded.cat.codes == code).to_numpy(float) / known
                     )
     index = pd.MultiIndex.from_tuples(rows, names=["variable", "value"])
     return pd.DataFrame(np.array(list(rows.values()), float), index, [*range(k), ALL])
+
+
+def shares_in(profile: pd.DataFrame) -> Array:
+    return np.asarray(profile.loc[[("size", "share")]].to_numpy()[0, :-1])
 
 
 def standardised(profile: pd.DataFrame, attributes: pd.DataFrame) -> pd.DataFrame:
@@ -71,7 +79,7 @@ def most_deviant(profile: pd.DataFrame, attributes: pd.DataFrame, n: int) -> pd.
     deviations = standardised(profile, attributes).fillna(0)
     variables = deviations.groupby(level="variable", sort=False)
     deviations = deviations[(variables.cumcount() > 0) | (variables.transform("size") != 2)]
-    spreads = deviations.to_numpy() ** 2 @ profile.loc["size", "share"].to_numpy()[:-1]
+    spreads = deviations.to_numpy() ** 2 @ shares_in(profile)
     return deviations.iloc[np.sort(np.argsort(-spreads, kind="stable")[:n])]
 
 
@@ -86,13 +94,13 @@ def title_of(row: Any) -> str:
     )
 
 
-def spelled(row: Any, figure: float) -> str:
+def spelled(row: Any, figure: Any) -> str:
     variable, value = row
     if np.isnan(figure):
         return ""
     if variable != "state" and value != "mean" and row != ("size", "sequences"):
         return f"{figure:.0%}" if abs(figure) >= 0.095 else f"{figure:.1%}"
-    return f"{figure:,.0f}" if abs(figure) >= 100 else f"{round(figure, 4):.3g}"
+    return f"{figure:.0f}" if abs(figure) >= 100 else f"{round(figure, 4):.3g}"
 
 
 def distributions(
@@ -146,6 +154,7 @@ def telling_patterns(
         scores += (total - size) * divergence(outside, overall) if size < total else 0
         ranked = np.lexsort((patterns.lengths, -scores))
         ranked = ranked[(inside > outside)[ranked]][: n * _CANDIDATES_A_PATTERN]
+        ranked = ranked[scores[ranked] >= _OF_THE_BEST * scores[ranked].max(initial=0)]
         taken: list[set[Any]] = []
         for position, pattern in zip(ranked, patterns.at(ranked), strict=True):
             items = {item for element in pattern.elements for item in element}
@@ -154,7 +163,7 @@ def telling_patterns(
                 rows.append(
                     [
                         label,
-                        str(pattern),
+                        _briefly(pattern),
                         inside[position],
                         outside[position],
                         *counts[:, position] / sizes,

@@ -90,7 +90,7 @@ def _mean_squares(sums: Sums) -> Array:
     """Between the members of each two clusters. It gives centroids without any coordinates."""
     totals = np.zeros((len(sums.sizes),) * 2)
     np.add.at(totals, sums.labels, sums.squares * sums.weights[:, np.newaxis])
-    return np.nan_to_num(totals / np.outer(sums.sizes, sums.sizes))
+    return np.asarray(totals / np.maximum(1, np.outer(sums.sizes, sums.sizes)))
 
 
 def _calinski_harabasz(sums: Sums) -> float:

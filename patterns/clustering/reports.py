@@ -6,33 +6,35 @@ import pandas as pd
 from patterns.clustering import profiles
 from patterns.clustering.clusters import Clusters
 from patterns.clustering.figures import MOST_DRAWN
+from patterns.clustering.grouping import Grouping
 from patterns.clustering.trends import Trends
 from patterns.core.views import shortened
 from patterns.formats import files
 from patterns.plots.pages import Page
 
-_MOST_STATES_DRAWN, _MOST_STATES_LISTED, _CHANGES_SHOWN, _SURE = 30, 100, 15, 0.05
+_MOST_STATES_DRAWN, _MOST_STATES_LISTED, _CHANGES_SHOWN, _SURE = 30, 100, 10, 0.05
 
 
 def write_cluster_report(groups: Clusters, file: files.File) -> None:
     page, table, is_drawn = Page("Clusters"), groups.describe(), groups.k <= MOST_DRAWN
     page.paragraph(f"{groups.summary()}. {_verdict(groups.quality['score'][groups.k])}")
     page.table(
-        ["Cluster", "Size", "Share", "Patterns (inside vs outside)", "Marks", "Representative"],
+        ["Cluster", "Size", "Share", "Patterns (inside vs outside)", "Marks"],
         zip(
             table.index,
             map("{:,}".format, table["size"]),
             map("{:.1%}".format, table["share"]),
             table["patterns"].str.replace("); ", ")\n"),
             _marks(groups),
-            (
-                f"{id}: {shortened(text, 160)}"
-                for id, text in table[["representative", "sequence"]].to_numpy()
-            ),
             strict=True,
         ),
     )
-    if is_drawn and table["patterns"].any():
+    examples = [shortened(text, 300) for text in table["sequence"]]
+    page.table(
+        ["Cluster", "Id", "Representative sequence"],
+        zip(table.index, table["representative"], examples, strict=True),
+    )
+    if is_drawn and any(table["patterns"]):
         page.section(
             "Patterns", "These are the patterns that say most about which cluster a sequence is in."
         )
@@ -61,7 +63,7 @@ def write_trend_report(found: Trends, file: files.File) -> None:
         ["Cluster", "Size", f"Share in {first}", f"In {last}", "Marks"],
         zip(
             range(found.k),
-            map("{:,}".format, np.bincount(found.labels)),
+            map("{:,}".format, found.sizes),
             *(map("{:.1%}".format, shares.iloc[row]) for row in (0, -1)),
             _marks(found),
             strict=True,
@@ -72,28 +74,19 @@ def write_trend_report(found: Trends, file: files.File) -> None:
 
     page.section(
         "What changed",
-        "A straight line was fitted through the periods for each figure. The ends of those lines are "
-        "listed if the slope is significant at 5%, with Benjamini and Hochberg's correction.",
+        "A straight line was fitted through the periods for each figure. Its ends are listed "
+        "if its slope is significant at 5%, with Benjamini and Hochberg's correction.",
     )
     changes = found.changes()
-    sure = changes[changes["adjusted p"] < _SURE].head(_CHANGES_SHOWN)
-    rows = [
-        [
-            label,
-            profiles.title_of((variable, value)),
-            *(profiles.spelled((variable, value), end) for end in ends),
-            f"{p:.1g}",
-        ]
-        for label, variable, value, *ends, _, p in sure.itertuples(index=False)
-    ]
-    if rows:
-        page.table(["Cluster", "Figure", first, last, "Adjusted p"], rows)
-    else:
-        page.paragraph("No figure moved steadily enough.")
+    sure = changes[changes["adjusted p"] < _SURE]
+    is_behaviour = sure["variable"].isin(["size", "state"])
+    _add_changes(page, sure[is_behaviour], f"share, or time in a state (in {found.states.unit})")
     if is_drawn:
         page.picture(found.plot("shares"), "The share of each cluster by period")
         page.picture(found.plot("states"), "The time in each state by period")
-        if len(profiles.most_deviant(found.profile(), found.attributes, 1)):
+    if len(profiles.most_deviant(found.profile(), found.attributes, 1)):
+        _add_changes(page, sure[~is_behaviour], "attribute")
+        if is_drawn:
             page.picture(found.plot("attributes"), "Attributes by period")
     _add_by_period(page, shares, "Shares by period")
 
@@ -101,11 +94,12 @@ def write_trend_report(found: Trends, file: files.File) -> None:
     label, period = mismatches.max().idxmax(), mismatches.max(axis=1).idxmax()
     page.section(
         "How well the periods match",
-        "Each period was clustered alone, and its clusters were matched by their states over time. A "
-        "mismatch is the share of a cluster's time that is spent otherwise than in that cluster over "
+        "Each period was clustered alone, and its clusters were matched by their states over "
+        "time. A mismatch is the share of a cluster's time that differs from its mean over "
         f"all periods. The median is {np.median(mismatches):.0%}, and the largest "
         f"{mismatches.to_numpy().max():.0%} (cluster {label} in {period}). Where it is high, the "
-        "period was cut differently, and a jump in the figures need not be a change in behaviour.",
+        "period was cut differently, and a jump in the figures need not be a change in behaviour. "
+        "The straight lines skip such jumps.",
     )
     _add_by_period(page, mismatches, "Mismatches by period")
     _add_profiles(page, found)
@@ -123,8 +117,8 @@ def _verdict(score: float) -> str:
     )
 
 
-def _marks(groups: Clusters | Trends) -> list[str]:
-    """For each cluster, the two states and the two attributes in which it most exceeds the whole."""
+def _marks(groups: Grouping) -> list[str]:
+    """For each cluster, the two states and two attributes in which it stands out most."""
     profile, marks = groups.profile(), []
     times = profile[profile.index.get_level_values("variable") == "state"]
     deviations = profiles.standardised(profile, groups.attributes)
@@ -143,7 +137,19 @@ def _marks(groups: Clusters | Trends) -> list[str]:
     return marks
 
 
-def _add_profiles(page: Page, groups: Clusters | Trends) -> None:
+def _add_changes(page: Page, changes: pd.DataFrame, subject: str) -> None:
+    rows = []
+    for label, variable, value, start, end, *ends, _, p in changes.head(_CHANGES_SHOWN).to_numpy():
+        first, last = (profiles.spelled((variable, value), figure) for figure in ends)
+        title = profiles.title_of((variable, value))
+        rows.append([label, title, f"{first} in {start}", f"{last} in {end}", f"{p:.1g}"])
+    if rows:
+        page.table(["Cluster", subject.capitalize(), "From", "To", "Adjusted p"], rows)
+    else:
+        page.paragraph(f"No {subject} moved steadily enough.")
+
+
+def _add_profiles(page: Page, groups: Grouping) -> None:
     profile = groups.profile()
     note = " Sequences count by their weights." if (groups.weights != 1).any() else ""
     page.section(
@@ -160,12 +166,12 @@ def _add_profiles(page: Page, groups: Clusters | Trends) -> None:
     page.table(["", *profile.columns], rows, "The profiles in figures")
 
 
-def _add_quality(page: Page, groups: Clusters | Trends) -> None:
+def _add_quality(page: Page, groups: Grouping) -> None:
     quality = groups.quality
     page.section(
         "Quality",
-        "The score is the silhouette, without credit for tiny clusters. It is near 1 if the clusters "
-        "are far apart, and near 0 if they run into one another.",
+        "The score is the silhouette, without credit for tiny clusters. It is near 1 if the "
+        "clusters are far apart, and near 0 if they run into one another.",
     )
     if len(quality) > 1:
         page.picture(groups.plot("quality"), "Three indexes for each k")

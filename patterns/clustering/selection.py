@@ -80,7 +80,7 @@ def informative_patterns(
 def _mined(sample: SequenceDatabase, running: dict[str, Any]) -> list[PatternSet]:
     if len(sample) < 2:
         raise NoPatternsError("it takes several sequences to tell which patterns are informative")
-    common = {
+    common: dict[str, Any] = {
         "min_support": max(2, int(_LEAST_SHARE * len(sample))),
         "top_k": _CANDIDATES,
     } | running

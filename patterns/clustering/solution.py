@@ -30,7 +30,8 @@ class Solutions:
         if not (possible := [k for k in ks if k <= len(space)]):
             kind = "by their patterns " if isinstance(space, PatternSpace) else ""
             raise PatternsError(
-                f"`k` is {min(ks):,}, but {kind}there are only {counted(len(space), 'distinct sequence')}"
+                f"`k` is {min(ks):,}, but {kind}there are only "
+                f"{counted(len(space), 'distinct sequence')}"
             )
         return cls(space, method, seed, partitions(space, method, possible, seed))
 

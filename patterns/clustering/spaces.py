@@ -57,7 +57,7 @@ class Space(ABC):
 
     def between(self, rows: Array, columns: Array) -> Array:
         if self.has_matrix:
-            return self.matrix[np.ix_(rows, columns)].astype(np.float64, copy=False)
+            return np.asarray(self.matrix[np.ix_(rows, columns)], np.float64)
         return self._between(rows, columns)
 
     def sample(self, count: int, chance: np.random.Generator) -> tuple[Array, Array]:

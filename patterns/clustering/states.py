@@ -38,7 +38,7 @@ class States:
     lengths: Array
     offsets: Array
     names: list[str]
-    unit: str = "events"
+    unit: str = "steps"
     steps_a_unit: float = 1
 
     @classmethod
@@ -99,6 +99,12 @@ class States:
             )
         return np.repeat(self.symbols, self.lengths), offsets_of(self.totals)
 
+    def moments(self, most: int) -> tuple[Array, int]:
+        """Evenly spread steps, and their end. The longest 1% of the sequences do not stretch it."""
+        end = max(1, int(np.quantile(self.totals, 0.99, method="higher")))
+        count = min(most, end)
+        return ((np.arange(count) + 0.5) * (end / count)).astype(np.int64), end
+
     def at(self, steps: Array) -> Array:
         """For each sequence, its symbol at each of these steps, or -1 past its end."""
         ends = np.cumsum(self.lengths)
@@ -118,14 +124,14 @@ class States:
 
 
 def spelled_runs(db: SequenceDatabase, unit: str) -> list[str]:
-    """Each sequence in the notation or, if its states last or mostly repeat, as `sleep:480 work:30`."""
+    """Each sequence in the notation or, if states last or mostly repeat, as `sleep*8 work*3`."""
     runs = States.of(db, unit=unit).merged()
     if not db.events.durations and 2 * len(runs.symbols) > db.events.n_events:
         return [notation.spell(events, db.alphabet.prints_as_letters) for events in db]
     names = [*map(notation.quote, db.alphabet), *runs.names[len(db.alphabet) :]]
     lengths = (runs.lengths / runs.steps_a_unit).tolist()
     texts = [
-        f"{names[symbol]}:{length:.10g}"
+        f"{names[symbol]}*{length:.10g}"
         for symbol, length in zip(runs.symbols, lengths, strict=True)
     ]
     return list(map(" ".join, split_groups(texts, runs.offsets)))
@@ -153,7 +159,7 @@ def _symbols_of(db: SequenceDatabase) -> tuple[Array, list[str]]:
 
 def _in_steps(durations: Times, unit: str | None) -> tuple[Array, str, float]:
     if not durations.has_unit:
-        return durations.ticks, "units", 10**durations.decimals
+        return durations.ticks, "units of duration", 10**durations.decimals
     step = durations.coarsest_unit(tuple(_UNITS)[:-1])
     chosen = next((code for code, name in _UNITS.items() if name == unit), step)
     steps_a_unit = np.timedelta64(1, chosen) / np.timedelta64(1, step)  # type: ignore[call-overload]

@@ -1,5 +1,7 @@
 """`trends`: clusters that are followed from one period to the next."""
 
+import contextlib
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -7,11 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from patterns.clustering.cluster import Plan
+from patterns.clustering.distances import check_database
 from patterns.clustering.grouping import Grouping
 from patterns.clustering.options import Column, as_weights
 from patterns.clustering.states import States
 from patterns.core.alphabet import item_order
 from patterns.core.database import SequenceDatabase
+from patterns.core.nested import read_times
+from patterns.core.read_options import ReadOptions
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, counted, unknown
 from patterns.formats.files import File, blaming
@@ -66,10 +71,8 @@ def trends(
     quality = by_k.mean().assign(smallest=by_k["smallest"].min())[by_k.size() == len(periods)]
     if quality.empty:
         raise PatternsError("no `k` of these fits every period")
-    own = np.empty(len(db), np.int64)
-    own[np.argsort(numbers, kind="stable")] = np.concatenate(
-        [by[quality["score"].idxmax()] for by in labels]
-    )
+    best, own = quality.index[int(quality["score"].argmax())], np.empty(len(db), np.int64)
+    own[np.argsort(numbers, kind="stable")] = np.concatenate([by_k[best] for by_k in labels])
     shared, mismatches = matched(States.of(db), numbers, own, weighting.values)
     method = f"{plan.method} on {str(distance).lower()}"
     return Trends(
@@ -98,8 +101,6 @@ def _periods_of(values: Array) -> tuple[Array, list[Any]]:
 
 def _in_order_of_time(periods: list[Any]) -> Array:
     """As dates or numbers if they are such. Otherwise by name, with wave 2 before wave 10."""
-    from patterns.core.nested import read_times
-
     with contextlib.suppress(PatternsError):
         return np.argsort(read_times(periods, ReadOptions(), str).ticks, kind="stable")
     keys = [list(map(item_order, re.split(r"(\d+)", str(period)))) for period in periods]
@@ -131,13 +132,13 @@ class Trends(Grouping):
     @property
     def shares(self) -> "pd.DataFrame":
         """By period, each cluster's share of the sequences."""
-        return self._by_period(
-            [profile.loc["size", "share"].iloc[:-1] for profile in self._profiles]
-        )
+        from patterns.clustering.profiles import shares_in
+
+        return self._by_period(list(map(shares_in, self._profiles)))
 
     @property
     def mismatches(self) -> "pd.DataFrame":
-        """By period, the share of a cluster's time that differs from that cluster over all periods."""
+        """By period, the share of a cluster's time that differs from its mean over all periods."""
         return self._by_period(self._course.mismatches)
 
     def profile(self, period: Any = None) -> "pd.DataFrame":
@@ -149,22 +150,31 @@ class Trends(Grouping):
         return self._profiles[self.periods.index(period)].copy()
 
     def profiles(self) -> "pd.DataFrame":
-        """Every figure of the profiles: a row for each cluster and figure, a column for each period."""
+        """Every figure of the profiles: a row a cluster and figure, and a column a period."""
         import pandas as pd
 
-        columns = [profile.unstack(["variable", "value"], sort=False) for profile in self._profiles]
-        table = pd.DataFrame(np.column_stack(columns), columns[0].index, self.periods)
-        return table.rename_axis(["cluster", "variable", "value"]).rename_axis(columns="period")
+        first = self._profiles[0]
+        rows = [(label, *row) for label in first.columns for row in first.index]
+        index = pd.MultiIndex.from_tuples(rows, names=["cluster", "variable", "value"])
+        columns = [profile.to_numpy().ravel("F") for profile in self._profiles]
+        return pd.DataFrame(np.column_stack(columns), index, self.periods).rename_axis(
+            columns="period"
+        )
 
     def changes(self) -> "pd.DataFrame":
         """A straight line through the periods for each figure, the surest first.
 
-        `first` and `last` are its ends, and `p` tests its slope. `adjusted p` has Benjamini and
-        Hochberg's correction. Periods that are not numbers count as a step apart.
+        `first` and `last` are its ends, in the periods `from` and `to`, and `p` tests its slope.
+        `adjusted p` has Benjamini and Hochberg's correction. A line skips the periods that lack the
+        figure, and those in which its cluster's mismatch is over 15% and three times the median.
+        Periods that are not numbers count as a step apart.
         """
-        from patterns.clustering.matching import fitted_lines
+        from patterns.clustering.matching import fitted_lines, odd_matches
 
-        return fitted_lines(self.profiles().drop("sequences", level="value"))
+        figures = self.profiles()
+        figures = figures[~figures.index.droplevel("cluster").isin([("size", "sequences")])]
+        is_odd = np.pad(odd_matches(self._course.mismatches), [(0, 0), (0, 1)])
+        return fitted_lines(figures.mask(np.repeat(is_odd.T, len(figures) // (self.k + 1), axis=0)))
 
     def to_frame(self) -> "pd.DataFrame":
         """The id, the period and the cluster of each sequence."""
@@ -200,11 +210,15 @@ class Trends(Grouping):
     def _profiles(self) -> "list[pd.DataFrame]":
         from patterns.clustering.profiles import profile_table
 
-        rows, attributes = super().profile().index, self.attributes
+        # As categories, attributes have the same values in every period.
+        attributes = self.attributes
+        attributes = attributes.astype(
+            {name: "category" for name, kind in attributes.dtypes.items() if kind.kind not in "iuf"}
+        )
         parts = (
             np.flatnonzero(self._course.numbers == number) for number in range(len(self.periods))
         )
-        tables = (
+        return [
             profile_table(
                 self.states.take(part),
                 attributes.iloc[part],
@@ -213,8 +227,7 @@ class Trends(Grouping):
                 self.k,
             )
             for part in parts
-        )
-        return [table.reindex(rows, fill_value=0) for table in tables]
+        ]
 
     def _by_period(self, rows: Any) -> "pd.DataFrame":
         import pandas as pd

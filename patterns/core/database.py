@@ -166,6 +166,11 @@ class SequenceDatabase:
     def attribute_names(self) -> list[Any]:
         return self._labels.attribute_names
 
+    @property
+    def shape(self) -> tuple[int]:
+        """With this, scikit-learn splits a database as it does an array, and times are kept."""
+        return (len(self),)
+
     def __len__(self) -> int:
         return self.events.n_sequences
 
@@ -178,6 +183,8 @@ class SequenceDatabase:
     @overload
     def __getitem__(self, key: slice | Iterable[Any]) -> Self: ...
     def __getitem__(self, key: Any) -> Elements | Self:
+        if isinstance(key, tuple) and len(key) == 2 and key[1] is Ellipsis:
+            key = key[0]
         if isinstance(key, int | np.integer):
             position = range(len(self))[key]
             start, end = self.events.sequence_offsets[position : position + 2]

@@ -33,7 +33,12 @@ def cluster_map(points: Array, labels: Array) -> Figure:
     figure, ax = plt.subplots(figsize=(7, 6), layout="constrained")
     colors = np.array([cluster_color(label) for label in range(labels.max() + 1)])
     ax.scatter(
-        *points.T, c=colors[labels], s=np.clip(10_000 / len(points), 5, 50), alpha=0.6, linewidths=0
+        points[:, 0],
+        points[:, 1],
+        c=colors[labels],
+        s=np.clip(10_000 / len(points), 5, 50),
+        alpha=0.6,
+        linewidths=0,
     )
     for label in np.unique(labels):
         box = {"boxstyle": "circle", "fc": "white", "ec": colors[label]}
@@ -103,11 +108,15 @@ def profile_plot(
     labels: Sequence[str],
 ) -> Figure:
     """`times` is by cluster, with all as the last, and by slot. The rest is about attributes."""
-    heights = [1.2 + 0.3 * len(times), *([0.9 + 0.25 * len(labels)] if len(labels) else [])]
-    figure = plt.figure(figsize=(9, sum(heights) + 0.9), layout="constrained")
+    legend_rows = -(-len(palette.names) // palette.legend_columns(9))
+    heights = [
+        0.8 + 0.3 * len(times) + 0.22 * legend_rows,
+        *([0.9 + 0.25 * len(labels)] if len(labels) else []),
+    ]
+    figure = plt.figure(figsize=(9, sum(heights)), layout="constrained")
     parts: Any = figure.subfigures(len(heights), height_ratios=heights, squeeze=False).ravel()
     bars, names = (
-        parts[-1 if len(parts) == 1 else 0].subplots(),
+        parts[0].subplots(),
         [*map(str, range(len(times) - 1)), "all"],
     )
     for slot, color in enumerate(palette.colors):

@@ -9,12 +9,14 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif; color: #222;
+  max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd }
 img { max-width: 100% }
 div { overflow-x: auto; margin: 1rem 0 }
 table { border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums }
-th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #e4e4e4; text-align: left; vertical-align: top; white-space: pre-line }
+th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #e4e4e4; text-align: left;
+  vertical-align: top; white-space: pre-line }
 summary { cursor: pointer; color: #1f5f9f }
 """
 
@@ -53,7 +55,8 @@ class Page:
             round(88 * figure.get_figwidth()),
         )
         self._parts.append(
-            f'<p><img alt="{html.escape(description)}" width="{width}" src="data:image/png;base64,{source}"></p>'
+            f'<p><img alt="{html.escape(description)}" width="{width}" '
+            f'src="data:image/png;base64,{source}"></p>'
         )
 
     def __bytes__(self) -> bytes:

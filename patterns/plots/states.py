@@ -18,6 +18,7 @@ _STRONG_FIRST = [
     _TAB20(index) for index in (*range(0, 20, 2), *range(1, 20, 2)) if index not in (14, 15)
 ]
 _OTHER = "0.8"
+_LETTERS_A_NAME = 36
 
 
 class Palette(NamedTuple):
@@ -36,17 +37,23 @@ class Palette(NamedTuple):
         colors = to_rgba_array([*_STRONG_FIRST[: len(shown)], *[_OTHER] * n_others])
         return cls(slots, [names[symbol] for symbol in shown] + ["other"] * n_others, colors)
 
-    def add_legend(self, figure: Figure, slots: Sequence[int] | None = None) -> None:
-        slots = range(len(self.names)) if slots is None else slots
-        labels = [shortened(self.names[slot], 36) for slot in slots]
-        handles = [Patch(color=self.colors[slot]) for slot in slots]
-        n_columns = max(
-            1, int(11 * figure.get_figwidth()) // (max(map(len, labels), default=0) + 7)
-        )
+    def legend_columns(self, inches: float) -> int:
+        longest = min(_LETTERS_A_NAME, max(map(len, self.names), default=0))
+        return max(1, int(15 * inches) // (longest + 8))
+
+    def add_legend(self, figure: Any) -> None:
+        labels = [shortened(name, _LETTERS_A_NAME) for name in self.names]
+        handles = [Patch(color=color) for color in self.colors]
+        n_columns = self.legend_columns(figure.bbox.width / figure.dpi)
         legend = figure.legend(
-            handles, labels, loc="outside lower center", ncols=n_columns, frameon=False
+            handles,
+            labels,
+            loc="outside lower center",
+            ncols=n_columns,
+            frameon=False,
+            fontsize="small",
         )
-        plt.setp(legend.get_texts(), parse_math=False, fontsize="small")
+        plt.setp(legend.get_texts(), parse_math=False)
 
 
 def panels(titles: Sequence[str], height: float = 2.5, **sharing: Any) -> tuple[Figure, list[Any]]:

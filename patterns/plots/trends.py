@@ -39,7 +39,7 @@ def states_by_period(periods: Sequence[Any], times: Array, unit: str, palette: P
     figure, axes = panels([f"Cluster {label}" for label in range(times.shape[1])], sharey=True)
     for ax, own in zip(axes, times.swapaxes(0, 1), strict=True):
         places = _places(ax, periods)
-        width = 0.9 * np.diff(places).min(initial=np.inf)
+        width = 0.9 * np.diff(places).min()
         for slot, color in enumerate(palette.colors):
             ax.bar(places, own[:, slot], width, own[:, :slot].sum(axis=1), color=color)
     axes[0].set_ylabel(f"Mean {unit}")
