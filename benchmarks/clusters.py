@@ -84,3 +84,25 @@ def diaries(data: Path) -> Iterator[Case]:
         "1,000 diaries", some, letters.groupby(rows["id"], sort=False).sum().tolist(), "lcs"
     )
     yield Case("All 11,592, lcs", {"ours": functools.partial(pt.distances, db, "lcs")}, total_of)
+
+
+@suite
+def clusters(data: Path) -> Iterator[Case]:
+    """Whole jobs. The 100,000 sequences are planted.csv.gz 50 times, with noise at both ends."""
+
+    def spectral() -> pt.Clusters:
+        return pt.cluster(read_diaries(data), 7, distance="lcs", method="spectral")
+
+    yield Case("Reading the diaries, lcs and spectral", {"ours": spectral}, lambda _: {})
+    planted, chance = pt.read(data / "events/planted.csv.gz"), np.random.default_rng(0)
+    sequences = [[item for (item,) in sequence] for sequence in planted] * 50
+    for position, noise in enumerate(chance.choice(planted.alphabet, (len(sequences), 2)).tolist()):
+        sequences[position] = [noise[0], *sequences[position], noise[1]]
+    for db in (planted, pt.SequenceDatabase.from_lists(sequences)):
+        ours = {"ours": functools.partial(pt.cluster, db, 5)}
+        yield Case(f"{len(db):,} sequences by patterns", ours, lambda _: {})
+    orders = pt.SequenceDatabase.from_lists(
+        chance.permuted(np.tile(range(26), (240, 1)), axis=1).tolist()
+    )
+    ours = {"ours": functools.partial(pt.distances, orders, "geomean")}
+    yield Case("geomean of 240 orders of 26 letters", ours, lambda _: {})

@@ -2,8 +2,10 @@
 
 import csv
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 import patterns as pt
 from tests.helpers import SUBSEQUENCE_MINERS, content, plain, reference_cases
@@ -140,3 +142,70 @@ def test_timed_spmf_holds_the_same_sequences(reference):
     )
     assert list(timed) == list(untimed)
     assert timed.events.times.texts()[:3] == ["48", "6", "56"]
+
+
+def test_order_distances(reference):
+    """The blog's errors, repeats and values above 1 follow our own rules instead."""
+    cases = pd.read_csv(reference / "cases/order_distances.csv")
+    cases = cases[cases.meanlen != "ERROR"].dropna(subset=["x", "y"])
+    cases = cases[
+        [
+            len({*x}) == len(x) and len({*y}) == len(y) and x != y
+            for x, y in zip(cases.x, cases.y, strict=True)
+        ]
+    ]
+    db = pt.SequenceDatabase.from_strings([*cases.x, *cases.y])
+    for name in ("rangdiff", "meanlen"):
+        expected = pd.to_numeric(cases[name]).fillna(1).clip(upper=1).tolist()
+        assert pt.distances(db, name).diagonal(len(cases)) == pytest.approx(expected, abs=5.1e-5)
+    assert len(cases) > 200
+
+
+def test_traminer(reference):
+    folder = reference / "data/traminer"
+    db, trate = pt.read(folder / "mvad.csv", states="Sep.93:Jun.99"), {"substitution": "trate"}
+    for file, name, options, total in [
+        ("ham", "hamming", {}, 23_241_708),
+        ("lcs", "lcs", {}, 43_338_664),
+        ("om_const2_indel1", "om", {"substitution": 2}, 43_338_664),
+        ("om_trate20_indel1", "om", trate, 42_943_367.156),
+    ]:
+        expected = np.loadtxt(folder / f"mvad20_{file}.csv", delimiter=",")
+        np.testing.assert_allclose(pt.distances(db[:20], name, **options), expected, atol=1e-9)
+        assert pt.distances(db, name, **options).sum() == pytest.approx(total, abs=1e-3)
+    groups = pt.cluster(db, 4, distance="om", **trate)
+    assert groups.quality.loss[4] <= 24_757.468
+    labels = pd.read_csv(folder / "mvad712_om_trate_clusters_k4.csv")
+    assert adjusted_rand_score(labels.wardD2_4, groups.recut(4, "ward").labels) > 0.99
+
+
+def test_diaries(reference):
+    folder = reference / "data/diaries"
+    options = {"time": "start_min", "item": "tier1", "duration": "duration"}
+    db = pt.read(
+        folder / "atus2014_episodes.csv.gz", join=folder / "atus2014_respondents.csv", **options
+    )
+    lengths = pd.read_csv(folder / "atus2014_20_tier1_lcs_length.csv", index_col=0)
+    assert (
+        pt.distances(db.select(ids=lengths.index), "lcs") == 2880 - 2 * lengths.to_numpy()
+    ).all()
+    times = pt.cluster(db, 7, distance="lcs", method="spectral").profile().loc["state"]
+    care, leisure, eating = times[times.loc["1"].idxmax()][["1", "12", "11"]].round()
+    assert (815 <= care <= 853, 255 <= leisure <= 300, 56 <= eating <= 61) == (True, True, True)
+
+
+def test_planted_groups(reference):
+    db = pt.read(reference / "data/events/planted.csv.gz")
+    assert adjusted_rand_score(db.attributes.group, pt.cluster(db, k=5).labels) >= 0.9
+    assert pt.cluster(db, k=range(2, 11)).k == 5
+
+
+def test_trends_in_time_use(reference):
+    folder = reference / "data/diaries"
+    db = pt.read(
+        folder / "atus_30min_2003_2018.csv.gz", states="day", names=folder / "atus_30min_legend.csv"
+    )
+    found = pt.trends(db, "year", 4)
+    assert found.shares.shape == (16, 4)
+    assert (found.profiles().loc[(0, "state", "Work")] > 16).all()
+    assert found.profile(2018).loc["sex"].isna().all(axis=None)  # the file has none for that year

@@ -71,13 +71,14 @@ def cluster(
     )
 )
 @with_options_of(pt.read, "reading", "Reading")
-@with_options_of(pt.cluster, "clustering", "Clustering", without=["patterns", "distance"])
+@with_options_of(pt.cluster, "clustering", "Clustering", without=["patterns", "distance", "method"])
 def trends(
     file: Input,
     reading: dict[str, Any],
     clustering: dict[str, Any],
     by: Annotated[str, typer.Option(help="The attribute that has the periods, such as year.")],
     distance: Annotated[str, typer.Option(help="Any of those of `patterns cluster`.")] = "lcs",
+    method: Annotated[str, typer.Option(help="Any of those of `patterns cluster`.")] = "kmeans",
     output: TableOutput = None,
     to: OutputFormat = None,
     report: Report = None,
@@ -85,7 +86,7 @@ def trends(
 ) -> None:
     """Follow clusters through periods. A terminal shows their shares; a pipe gets the labels."""
     pictures = _checked(file, output, to, report, plot, "OF_TRENDS")
-    found = pt.trends(pt.read(file, **reading), by, distance=distance, **clustering)
+    found = pt.trends(pt.read(file, **reading), by, distance=distance, method=method, **clustering)
     _deliver(found, output, to, report, pictures)
     if is_for_a_person(output, to):
         table = found.shares.rename(str).add_prefix("cluster ").reset_index()

@@ -11,7 +11,7 @@ from patterns.clustering.options import as_ks, as_method, as_weights
 from patterns.clustering.selection import informative_patterns
 from patterns.core.database import SequenceDatabase
 from patterns.engine.progress import Progress
-from patterns.errors import PatternsError, unknown
+from patterns.errors import PatternsError, counted, unknown
 from patterns.mining.pattern_set import PatternSet
 from patterns.mining.thresholds import thread_count
 
@@ -42,7 +42,7 @@ def cluster(
     That default builds no matrix of distances. Clusters are numbered from 0, the largest first.
 
     >>> import patterns as pt
-    >>> db = pt.SequenceDatabase.parse(3 * ["abxc", "aybc"] + 2 * ["cbxa", "cyba"])
+    >>> db = pt.SequenceDatabase.parse(3 * ["abcd", "abcdx"] + 2 * ["dcba", "xdcba"])
     >>> pt.cluster(db, k=2).labels.tolist()
     [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
     >>> pt.cluster(db, k=range(2, 4), distance="lcs", method="ward").k
@@ -131,7 +131,9 @@ class Plan:
         if not isinstance(seed, numbers.Integral) or not 0 <= seed < 2**32:
             raise PatternsError(f"`seed` must be a whole number from 0 to 2**32 - 1, not {seed!r}")
         if len(db) < ks[0]:
-            raise PatternsError(f"`k` is {ks[0]:,}, but there are only {len(db):,} sequences")
+            raise PatternsError(
+                f"`k` is {ks[0]:,}, but there are only {counted(len(db), 'sequence')}"
+            )
         if distance != "patterns":
             model: Any = Distance.of(
                 db, distance, indel, substitution, normalize, patterns, n_jobs, progress

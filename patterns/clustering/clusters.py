@@ -75,7 +75,7 @@ class Clusters(Grouping):
         if (own := self._solutions.space.patterns) is not None:
             return own
         try:
-            return informative_patterns(self.db, seed=self._solutions.seed)
+            return informative_patterns(self.db, seed=self._solutions.seed).patterns
         except NoPatternsError:
             return None
 

@@ -118,7 +118,7 @@ class Distance:
 
             costs = costs_of(States.of(db), 1 if indel is None else indel, substitution)
         elif name in ON_PATTERNS and patterns is None:
-            patterns = informative_patterns(db, n_jobs=n_jobs, progress=progress)
+            patterns = informative_patterns(db, n_jobs=n_jobs, progress=progress).patterns
         return cls(name, normalize, unit, costs, patterns)
 
     def measure_for(self, db: SequenceDatabase) -> tuple[Measure, Distinct]:

@@ -10,7 +10,7 @@ from sklearn.metrics import euclidean_distances, silhouette_score
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from patterns.clustering.selection import sample_of, shuffled
+from patterns.clustering.selection import Selection, sample_of, shuffled
 from patterns.core.database import SequenceDatabase
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
@@ -20,11 +20,6 @@ from patterns.mining.pattern_set import PatternSet
 _CELLS_A_CHUNK = 20_000_000
 _COMMON, _MOST_COMMON, _DISCOUNT, _CLEARLY = 0.75, 100, 0.75, 1.1
 _POINTS_PROBED, _KS_PROBED = 1000, (2, 3, 4, 6, 8, 12)
-
-
-def rarities(patterns: PatternSet, db: SequenceDatabase) -> Array:
-    """Inverse document frequencies: the rarer a pattern is, the more it weighs."""
-    return np.log((len(db) + 1) / (patterns.count_sequences(db) + 0.5))
 
 
 def weighted_features(patterns: PatternSet, weights: Array, db: SequenceDatabase) -> csr_array:
@@ -49,11 +44,11 @@ class Embedding:
     effects: Array  # of each of `_traits`, on each axis
 
     @classmethod
-    def of(cls, db: SequenceDatabase, patterns: PatternSet, n_axes: int, seed: int) -> Self:
+    def of(cls, db: SequenceDatabase, selection: Selection, n_axes: int, seed: int) -> Self:
         chance = np.random.default_rng(seed)
-        sample = sample_of(db, chance)
+        sample, patterns = sample_of(db, chance), selection.patterns
         weights, common = (
-            rarities(patterns, sample),
+            selection.weights(sample),
             mine(sample, _COMMON, top_k=_MOST_COMMON, max_length=1),
         )
         features, traits = (

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from patterns.clustering.cluster import cluster
-from patterns.clustering.embedding import rarities, weighted_features
-from patterns.clustering.selection import MOST_PATTERNS, informative_patterns
+from patterns.clustering.embedding import weighted_features
+from patterns.clustering.selection import MOST_PATTERNS, Selection, informative_patterns
 from patterns.core.database import SequenceDatabase
 from patterns.engine.kernel import Array
 from patterns.mining.mine import mine
@@ -63,12 +63,11 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         is_given = self.min_support is not None or self.mining or not self.select
         found = mine(db, self.min_support, **self.mining or {}) if is_given else None
-        self.patterns_ = (
-            informative_patterns(db, found, most, self.random_state)
-            if self.select or found is None
-            else found
-        )
-        self.weights_ = rarities(self.patterns_, db)
+        if self.select or found is None:
+            selection = informative_patterns(db, found, most, self.random_state)
+        else:
+            selection = Selection(found, np.ones(len(found)))
+        self.patterns_, self.weights_ = selection.patterns, selection.weights(db)
         return self
 
     def transform(self, sequences: Any) -> csr_matrix:

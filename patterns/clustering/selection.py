@@ -1,7 +1,7 @@
 """Choosing the patterns that say most about how sequences differ."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,18 @@ _SEQUENCES_SAMPLED, _ITEMS_SAMPLED = 4000, 2_000_000
 _CANDIDATES, _LEAST_SHARE = 30_000, 0.005
 _LONGEST_SUBSEQUENCE, _LONGEST_SUBSTRING = 6, 12
 _LEAST_SURPRISE = 2  # in nats: about two standard errors
-_FEW_PATTERNS = 50
+_PATTERNS_COMPARED, _FEWEST = 50, 10
 _MOST_OVERLAP, _ROWS_COMPARED = 0.95, 1500
+
+
+class Selection(NamedTuple):
+    patterns: PatternSet
+    copies: Array  # how many candidates each stands for
+
+    def weights(self, db: SequenceDatabase) -> Array:
+        """Rare patterns weigh more, and one pattern weighs as much as all its copies would."""
+        rarities = np.log((len(db) + 1) / (self.patterns.count_sequences(db) + 0.5))
+        return np.asarray(rarities * np.sqrt(self.copies))
 
 
 def sample_of(db: SequenceDatabase, chance: np.random.Generator) -> SequenceDatabase:
@@ -45,7 +55,7 @@ def informative_patterns(
     most: int = MOST_PATTERNS,
     seed: int = 0,
     **running: Any,
-) -> PatternSet:
+) -> Selection:
     """The candidates that are furthest above chance, and the single items, without near copies.
 
     By default, the candidates are the commonest subsequences, or substrings if those score higher.
@@ -59,7 +69,9 @@ def informative_patterns(
         supports = found.supports if candidates is None else found.count_sequences(sample)
         surprises = _surprises(supports, found.count_sequences(control), len(sample))
         scored.append((found, surprises, (supports > 0) & (supports < len(sample))))
-    found, surprises, varies = max(scored, key=lambda kind: np.sort(kind[1])[-_FEW_PATTERNS:].sum())
+    found, surprises, varies = max(
+        scored, key=lambda kind: np.sort(kind[1])[-_PATTERNS_COMPARED:].sum()
+    )
     if not varies.any():
         raise NoPatternsError(
             "no frequent pattern is in some of the sequences and not in others; "
@@ -70,11 +82,13 @@ def informative_patterns(
     singles = np.flatnonzero(is_single)[np.argsort(-found.supports[is_single], kind="stable")]
     ranked = np.argsort(-surprises, kind="stable")
     ranked = ranked[(varies & ~is_single)[ranked]]
-    ranked = ranked[: max(_FEW_PATTERNS, np.count_nonzero(surprises[ranked] >= _LEAST_SURPRISE))]
+    ranked = ranked[: max(_FEWEST, np.count_nonzero(surprises[ranked] >= _LEAST_SURPRISE))]
     singles = singles[: max(most // 4, most - len(ranked))]
     chosen = np.append(ranked[: most - len(singles)], singles)
     features = found.take(chosen).features(sample[:_ROWS_COMPARED])
-    return found.take(chosen[_are_novel(features[:, np.argsort(np.argsort(chosen))])])
+    copies = np.zeros(len(found), int)
+    copies[chosen] = _count_copies(features[:, np.argsort(np.argsort(chosen))])
+    return Selection(found.take(copies > 0), copies[copies > 0])
 
 
 def _mined(sample: SequenceDatabase, running: dict[str, Any]) -> list[PatternSet]:
@@ -104,13 +118,15 @@ def _surprises(supports: Array, by_chance: Array, total: int) -> Array:
     return total * divergence(shares, expected)
 
 
-def _are_novel(features: Any) -> Array:
-    """A mask of the columns that no earlier one in it nearly equals, by Jaccard's index."""
+def _count_copies(features: Any) -> Array:
+    """A column takes over the later ones that nearly equal it, by Jaccard's index. Those get 0."""
     matrix = features.astype(np.float32).toarray()
     shared, counts = matrix.T @ matrix, matrix.sum(axis=0)
-    is_novel = np.ones(len(counts), bool)
+    copies = np.ones(len(counts), int)
     for column, both in enumerate(shared):
-        if is_novel[column]:
-            is_copy = both > _MOST_OVERLAP * (counts + counts[column] - both)
-            is_novel[column + 1 :] &= ~is_copy[column + 1 :]
-    return is_novel
+        if copies[column]:
+            later = copies[column + 1 :]
+            is_copy = (both > _MOST_OVERLAP * (counts + counts[column] - both))[column + 1 :]
+            copies[column] += later[is_copy].sum()
+            later[is_copy] = 0
+    return copies

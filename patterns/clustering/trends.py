@@ -34,13 +34,15 @@ def trends(
     k: int | str | Iterable[int] = "2-10",
     *,
     distance: str = "lcs",
+    method: str | None = None,
     weights: Any = None,
     **options: Any,
 ) -> "Trends":
     """Cluster each period alone, and match the clusters across periods by their states over time.
 
     `by` is the attribute that has the periods, or the period of each sequence. The other options
-    are those of `cluster`. Of a range of `k`, the best mean score wins.
+    are those of `cluster`, but the default `method` is always kmeans, whose centres move less by
+    chance than medoids do. Of a range of `k`, the best mean score wins.
 
     >>> import patterns as pt
     >>> db = pt.SequenceDatabase.from_strings(["aa", "aa", "bb", "aa", "bb", "bb", "bb"])
@@ -57,7 +59,7 @@ def trends(
     check_database(db, "trends")
     column, weighting = Column.of(db, by, "by"), as_weights(db, weights)
     numbers, periods = _periods_of(column.values)
-    plan = Plan.of(db, k, distance=distance, **options)
+    plan = Plan.of(db, k, distance=distance, method=method or "kmeans", **options)
     labels, qualities = [], []
     for number, period in enumerate(periods):
         with blaming(f"period {period}"):
@@ -172,7 +174,7 @@ class Trends(Grouping):
         from patterns.clustering.matching import fitted_lines, odd_matches
 
         figures = self.profiles()
-        figures = figures[~figures.index.droplevel("cluster").isin([("size", "sequences")])]
+        figures = figures[[row[1:] != ("size", "sequences") for row in figures.index]]
         is_odd = np.pad(odd_matches(self._course.mismatches), [(0, 0), (0, 1)])
         return fitted_lines(figures.mask(np.repeat(is_odd.T, len(figures) // (self.k + 1), axis=0)))
 

@@ -67,6 +67,21 @@ def test_rules(patterns, tmp_path):
     assert "new.csv" in patterns(f"{line} --evaluate new.csv -o new.csv")[0]
 
 
+def test_cluster_and_trends(patterns, monkeypatch, tmp_path):
+    (tmp_path / "days.csv").write_text("id,year,day\na,1,xxy\nb,1,zz\nc,2,xy\nd,2,z\ne,2,xxx\n")
+    options = "days.csv --states day -k 2 --distance lcs"
+    assert patterns(f"cluster {options}")[1] == "id,cluster\na,0\nb,1\nc,0\nd,1\ne,0\n"
+    assert patterns(f"trends {options} --by year")[1].startswith(
+        "id,period,cluster\na,1,0\nb,1,1\n"
+    )
+    assert "did you mean 'map'" in patterns(f"cluster {options} --plot mop=x.png")[0]
+    assert "need a --min-support" in patterns(f"cluster {options} --max-gap 2")[0]
+    assert "days.csv" in patterns(f"cluster {options} --report days.csv")[0]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "xxy" in patterns(f"cluster {options}")[1]
+    assert "0.667" in patterns(f"trends {options} --by year")[1]
+
+
 def test_convert(patterns):
     assert patterns("convert example:purchases out.parquet --time-unit M")[0] == 0
     assert content(pt.read("out.parquet")) == content(pt.read("example:purchases", time_unit="M"))
@@ -75,7 +90,7 @@ def test_convert(patterns):
     assert messages.startswith("warning: left out the ids")
 
 
-@pytest.mark.parametrize("command", ["mine", "rules", "info", "convert"])
+@pytest.mark.parametrize("command", ["mine", "rules", "cluster", "trends", "info", "convert"])
 def test_the_examples_in_the_help_run(patterns, command, tmp_path):
     (tmp_path / "orders.csv").write_bytes(pt.examples()["purchases"].read_bytes())
     for name in ("march.csv", "april.csv"):

@@ -106,8 +106,9 @@ def test_costs_from_transition_rates(tiling, days):
 @pytest.mark.parametrize("name", ["jaccard", "cosine"])
 @given(plain_databases())
 def test_distances_on_patterns(tiling, name, sequences):
+    sequences = [*sequences, *[[(0, frozenset("a"))]] * 2]
     db = database_of(sequences)
-    found = pt.mine(db, min(2, len(db)), max_length=2)
+    found = pt.mine(db, 2, max_length=2)
     sets = [
         {pattern for pattern in plain(found) if contains(s, pattern, Gaps())} for s in sequences
     ]
