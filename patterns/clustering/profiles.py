@@ -71,7 +71,7 @@ def standardised(profile: pd.DataFrame, attributes: pd.DataFrame) -> pd.DataFram
         for (variable, value), whole in zip(rows.index, rows[ALL].clip(upper=1), strict=True)
     ]
     deviations = rows.drop(columns=ALL).sub(rows[ALL], axis=0).div(spreads, axis=0)
-    return deviations.replace([np.inf, -np.inf], np.nan).dropna(how="all")
+    return deviations.replace([np.inf, -np.inf], np.nan).dropna(how="all").astype(float)
 
 
 def most_deviant(profile: pd.DataFrame, attributes: pd.DataFrame, n: int) -> pd.DataFrame:

@@ -29,6 +29,7 @@ def write_cluster_report(groups: Clusters, file: files.File) -> None:
             strict=True,
         ),
     )
+    _explain_marks(page, groups)
     examples = [shortened(text, 300) for text in table["sequence"]]
     page.table(
         ["Cluster", "Id", "Representative sequence"],
@@ -69,6 +70,7 @@ def write_trend_report(found: Trends, file: files.File) -> None:
             strict=True,
         ),
     )
+    _explain_marks(page, found)
     if is_drawn:
         page.picture(found.plot("distribution"), "The distribution of states over time")
 
@@ -135,6 +137,13 @@ def _marks(groups: Grouping) -> list[str]:
         )
         marks.append("\n".join(lines))
     return marks
+
+
+def _explain_marks(page: Page, groups: Grouping) -> None:
+    page.paragraph(
+        f"A mark is the mean time in a state, in {groups.states.unit}, or an attribute's mean or "
+        "share, where the cluster stands out from all the sequences."
+    )
 
 
 def _add_changes(page: Page, changes: pd.DataFrame, subject: str) -> None:

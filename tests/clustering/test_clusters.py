@@ -249,6 +249,15 @@ def test_reports_hold_their_pictures_and_keep_names_as_text():
     assert not plt.get_fignums()
 
 
+@pytest.mark.parametrize("words", [["a", "b"] * 2, ["", "ab"] * 2, ["a", "b", "c", "d"]])
+@pytest.mark.parametrize("k", [1, 2])
+def test_reports_on_next_to_nothing(words, k):
+    db = Database.from_strings(words)
+    for result in (pt.cluster(db, k, distance="lcs"), pt.trends(db, [1, 1, 2, 2], k)):
+        result.report(file := io.BytesIO())
+        assert result.summary() in file.getvalue().decode()
+
+
 def test_estimators_in_pipelines_and_cross_validation(planted):
     db, labels = planted[1][:150], planted[2][:150]
     pipeline = make_pipeline(pt.PatternFeatures(max_features=300), LogisticRegression(C=100))
