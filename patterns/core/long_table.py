@@ -53,9 +53,7 @@ def read_table(
     id_list, id_codes = encode(ids.values.tolist())
     alphabet, codes = encode_items(items)
     sequences = id_codes[ids.positions]
-    attributes = constant_columns(
-        frame, roles.taken, options.attributes, rows, sequences, from_text
-    )
+    attributes = constant_columns(frame, roles.taken, options, rows, sequences, from_text)
     others = frame.drop(columns=[*roles.taken, *attributes])
 
     reader, times, durations = TimeReader(frame, rows, options, locate), None, None

@@ -38,3 +38,7 @@ class ReadOptions:
     molecule: str | None = None
     # Set by the reader: files with semicolons come from places that write 1.250 for 1250.
     points_may_group: bool = False
+
+    @property
+    def likelier_decimal(self) -> str:
+        return "," if self.decimal == "," or (self.points_may_group and not self.decimal) else "."

@@ -10,7 +10,7 @@ from patterns.core.alphabet import Alphabet, as_item, encode
 from patterns.core.columns import find_id
 from patterns.core.pattern import is_item
 from patterns.core.read_options import ColumnName, ReadOptions
-from patterns.core.table_values import factorize, numbers_if_plain
+from patterns.core.table_values import as_numbers_if_all_are, factorize
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, counted, listing, warn
 
@@ -19,6 +19,7 @@ def joined(attributes: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """The attributes, which are indexed by id, and the table's, which replace namesakes."""
     if not isinstance(table, pd.DataFrame):
         raise PatternsError(f"`join` takes a table, not a {type(table).__name__}")
+    decimal = table.attrs.get("decimal")  # only a table that was read as text has one
     if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index):
         table = table.reset_index(allow_duplicates=True)
     table = table.loc[:, (table.columns != "") & ~table.columns.duplicated()]
@@ -33,7 +34,7 @@ def joined(attributes: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     for name, column in table.drop(columns=[key]).items():
         positions, values = factorize(column)
         cells = pd.Series(values.array.take(np.append(positions, -1)[rows], allow_fill=True))
-        added[name] = (numbers_if_plain(cells) if column.dtype == "category" else cells).array
+        added[name] = (as_numbers_if_all_are(cells, decimal) if decimal else cells).array
     return pd.DataFrame(dict(attributes.items()) | added, index=attributes.index)
 
 

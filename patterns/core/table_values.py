@@ -1,5 +1,6 @@
 """The values in a table's columns: numbering them, and finding those that describe a sequence."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,12 +11,14 @@ from patterns.core.alphabet import Alphabet, encode, look_alikes
 from patterns.core.arrays import renumber
 from patterns.core.columns import find_column
 from patterns.core.pattern import is_collection
-from patterns.core.read_options import ColumnName
+from patterns.core.read_options import ColumnName, ReadOptions
+from patterns.core.time_parsing import NUMBER_WITH_MARK
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, listing, warn
 
 _ROWS_SAMPLED = 5000
-_PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"
+_CODE = r"\+|-?0\d|-?\d{16}"
+_NO_NUMBER = r"n/?a|nan|null|none|[-.?]|#[A-Z/0]+[!?]?"
 
 
 class Column(NamedTuple):
@@ -70,13 +73,14 @@ def encode_items(items: Column) -> tuple[Alphabet, Array]:
 def constant_columns(
     frame: pd.DataFrame,
     taken: Sequence[ColumnName],
-    wanted: Sequence[ColumnName] | None,
+    options: ReadOptions,
     rows: Array,
     sequences: Array,
     from_text: bool,
 ) -> pd.DataFrame:
     """The columns that have one value a sequence, not counting empty cells."""
     columns: list[ColumnName] = list(frame.columns)
+    wanted = options.attributes
     if wanted is None:
         names = [name for name in columns if name not in taken]
         names = [name for name in names if name != "" and columns.count(name) == 1]
@@ -95,7 +99,9 @@ def constant_columns(
             raise PatternsError(f"{name!r} varies within a sequence, so it is no attribute")
         if chosen is not None and chosen.max() >= 0:
             column = pd.Series(values.array.take(chosen, allow_fill=True))
-            attributes[name] = numbers_if_plain(column) if from_text else column
+            attributes[name] = (
+                as_numbers_if_all_are(column, options.likelier_decimal) if from_text else column
+            )
     return attributes
 
 
@@ -106,7 +112,19 @@ def _one_a_sequence(positions: Array, sequences: Array) -> Array | None:
     return chosen if (chosen.take(sequences) == positions).all() else None
 
 
-def numbers_if_plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Ages become numbers; postcodes such as 01234 stay text."""
-    is_plain = column.dropna().astype(str).str.fullmatch(_PLAIN_NUMBER).all()
-    return pd.to_numeric(column) if is_plain else column
+def as_numbers_if_all_are(column: "pd.Series[Any]", decimal: str) -> "pd.Series[Any]":
+    """Ages become numbers; postcodes such as 01234 stay text. `decimal` settles 1,250 or 1.250."""
+    positions, values = factorize(column)
+    texts = pd.Index([unicodedata.normalize("NFKC", str(value)) for value in values], dtype=object)
+    is_gap = texts.str.fullmatch(_NO_NUMBER, case=False)
+    for mark in (decimal, "," if decimal == "." else "."):
+        numbers = texts[~is_gap]
+        if (
+            len(numbers)
+            and numbers.str.fullmatch(NUMBER_WITH_MARK[mark]).all()
+            and not numbers.str.match(_CODE).any()
+        ):
+            plain = texts.str.replace(rf"[^-\deE{mark}]", "", regex=True).str.replace(",", ".")
+            cells = plain.where(~is_gap).take(positions, fill_value=np.nan)
+            return pd.to_numeric(pd.Series(cells, column.index))
+    return column

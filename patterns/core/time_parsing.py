@@ -17,7 +17,7 @@ from patterns.errors import PatternsError
 
 _EPOCH_FORMATS = {"s": 9, "ms": 6, "us": 3, "ns": 0}  # as powers of ten of a nanosecond
 _NUMBER = r"^[-+]?(\d+([.,]\d+|[ ']\d{3})*\.?|[.,]\d+)([eE][-+]?\d+)?$"
-_NUMBER_WITH_MARK = {
+NUMBER_WITH_MARK = {
     mark: rf"^[-+]?((\d+|[1-9]\d?\d?([{other} ']\d{{3}})+)(\{mark}\d*)?|\{mark}\d+)([eE][-+]?\d+)?$"
     for mark, other in (".,", ",.")
 }
@@ -90,9 +90,9 @@ def _parse_numbers(texts: pa.Array, options: ReadOptions) -> Times:
             return Times(np.asarray(texts.cast(pa.int64())))
     texts = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
     mark = options.decimal or _decimal_mark(texts, options.points_may_group)
-    if mark not in _NUMBER_WITH_MARK:
+    if mark not in NUMBER_WITH_MARK:
         raise PatternsError(f"`decimal` must be '.' or ',', not {mark!r}")
-    require(pc.match_substring_regex(texts, _NUMBER_WITH_MARK[mark]), texts, "is not a number")
+    require(pc.match_substring_regex(texts, NUMBER_WITH_MARK[mark]), texts, "is not a number")
     plain = pc.replace_substring(
         pc.replace_substring_regex(texts, rf"[^-\deE{mark}]", ""), ",", "."
     )
@@ -114,7 +114,7 @@ def _decimal_mark(texts: pa.Array, points_may_group: bool) -> str:
     """The decimal mark under which all the numbers make sense."""
     fits = {
         mark: pc.match_substring_regex(texts, number).true_count
-        for mark, number in _NUMBER_WITH_MARK.items()
+        for mark, number in NUMBER_WITH_MARK.items()
     }
     marked = pc.match_substring_regex(texts, "[.,]" if points_may_group else ",")
     if fits["."] == fits[","] == len(texts) and marked.true_count:

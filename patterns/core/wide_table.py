@@ -56,12 +56,14 @@ def read_wide_table(
     values = pd.Index([*cells.values, MISSING], dtype=object)
     alphabet, codes = encode_items(Column(positions % len(values), values).at(slice(None)))
 
-    ids = None if id is None else factorize(frame[id])
-    rows = np.flatnonzero(lengths if ids is None else (lengths > 0) | (ids.positions >= 0))
+    ids, rows = None if id is None else factorize(frame[id]), np.flatnonzero(lengths)
     if not len(rows):
         raise PatternsError("the table has no row with a state")
+    if ids is not None and len(left_out := np.flatnonzero((lengths == 0) & (ids.positions >= 0))):
+        first = locate(int(left_out[0]))
+        warn(f"left out {counted(len(left_out), 'row')} without a state (the first: {first})")
     attributes = constant_columns(
-        frame, [id, *steps], options.attributes, rows, np.arange(len(rows)), from_text
+        frame, [id, *steps], options, rows, np.arange(len(rows)), from_text
     )
     events = Events(codes, None, offsets_of(lengths[rows]))
     return Parts(alphabet, events, None if ids is None else _ids(ids, rows, locate), attributes)

@@ -17,7 +17,10 @@ def read_side_table(file: files.File, encoding: str | None = None) -> pd.DataFra
     if format == "xlsx":
         from patterns.formats.excel import parse_xlsx
 
-        return parse_xlsx(source, ReadOptions())[1].frame
-    from patterns.formats.delimited import parse_csv
+        sheet, separator = parse_xlsx(source, ReadOptions())[1], None
+    else:
+        from patterns.formats.delimited import parse_csv
 
-    return parse_csv(source, ReadOptions())[0].frame
+        sheet, separator = parse_csv(source, ReadOptions())
+    sheet.frame.attrs["decimal"] = "," if separator == ";" else "."
+    return sheet.frame

@@ -105,6 +105,31 @@ def test_mistakes(text, options, message):
         read(text, format="csv", **options)
 
 
+@pytest.mark.parametrize(
+    ("separator", "cells", "expected"),
+    [
+        (",", ["1,234.5", "NA"], [1234.5, -1]),
+        (",", ["1,250", "1.5E+03"], [1250, 1500]),
+        (",", ["0,5", "#DIV/0!"], [0.5, -1]),
+        (";", ["1,250", "2.000"], [1.25, 2000]),
+        (";", ["0.5", "1.250"], [0.5, 1.25]),
+        (";", ["1\N{NO-BREAK SPACE}234,5", ""], [1234.5, -1]),
+        (",", ["007", "1"], ["007", "1"]),
+        (",", ["NA", "EU"], ["NA", "EU"]),
+    ],
+)
+def test_numbers_in_attributes(tmp_path, separator, cells, expected):
+    text = f'id|item|x\n1|a|"{cells[0]}"\n2|a|"{cells[1]}"\n'.replace("|", separator)
+    (tmp_path / "more.csv").write_text(text, encoding="utf-8")
+    for db in (read(text), read("id,item\n1,a\n2,b\n", join=tmp_path / "more.csv")):
+        assert [-1 if pd.isna(value) else value for value in db.attributes.x] == expected
+
+
+def test_a_note_under_a_wide_table_is_no_sequence():
+    with pytest.warns(pt.PatternsWarning, match="1 row without a state.*line 3"):
+        assert read("id,m1,m2\n1,a,b\nSource: a survey\n", states="m1:m2").ids == ["1"]
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
 def test_joining_and_naming(tmp_path, suffix):
     from patterns.formats.tables import write_table
