@@ -124,7 +124,7 @@ class Plan:
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> Self:
-        ks, distance, threads = as_ks(k), str(distance).lower(), thread_count(n_jobs)
+        ks, distance, threads = as_ks(k), str(distance or "patterns").lower(), thread_count(n_jobs)
         if distance not in ("patterns", *DISTANCES):
             raise unknown("`distance`", distance, ("patterns", *DISTANCES))
         method = as_method(method or ("kmeans" if distance == "patterns" else "pam"))

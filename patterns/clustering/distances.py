@@ -1,5 +1,6 @@
 """`distances`: how far each sequence is from each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -121,31 +122,24 @@ class Distance:
             patterns = informative_patterns(db, n_jobs=n_jobs, progress=progress).patterns
         return cls(name, normalize, unit, costs, patterns)
 
-    def measure_for(self, db: SequenceDatabase) -> tuple[Measure, Distinct]:
+    def measure_for(self, *parts: SequenceDatabase) -> tuple[Measure, Distinct]:
+        """For the sequences of these databases, one after another."""
         if self.patterns is not None:
+            from scipy.sparse import vstack
+
             from patterns.clustering.pattern_distances import PatternDistance
 
-            features = self.patterns.features(db)
+            features = vstack(list(map(self.patterns.features, parts)), "csr")
             return PatternDistance(self.name, features), Distinct.of(
                 row_keys(features.indices, features.indptr)
             )
-        states = States.of(db, self.name in ON_STEPS, self.unit)
+        states = States.of(_together(parts), self.name in ON_STEPS, self.unit)
         distinct = Distinct.of(states.keys())
         if self.name in ON_ORDERS:
             from patterns.clustering.order_distances import OrderDistance
 
             return OrderDistance(self.name, states), distinct
         return self._on_steps(states), distinct
-
-    def together(self, known: SequenceDatabase, new: SequenceDatabase) -> SequenceDatabase:
-        """One database of both. Only patterns look at times, so otherwise those may differ."""
-        parts = [known, new]
-        if self.patterns is None:
-            parts = [
-                SequenceDatabase(Alphabet(db.alphabet), replace(db.events, times=None))
-                for db in parts
-            ]
-        return SequenceDatabase.concat(dict(enumerate(parts)))
 
     def _on_steps(self, states: States) -> Measure:
         from patterns.clustering import run_lcs
@@ -171,6 +165,16 @@ class Distance:
         if costs is None and states.steps_a_unit == 1:
             return measure
         return _Rescaled(measure, factor / states.steps_a_unit)
+
+
+def _together(parts: Sequence[SequenceDatabase]) -> SequenceDatabase:
+    """States have no times, so the parts may differ in those."""
+    if len(parts) == 1:
+        return parts[0]
+    plain = (
+        SequenceDatabase(Alphabet(db.alphabet), replace(db.events, times=None)) for db in parts
+    )
+    return SequenceDatabase.concat(dict(enumerate(plain)))
 
 
 class _Rescaled(Measure):

@@ -18,8 +18,11 @@ MOST_CLUSTERS = 1000
 _OTHER_NAMES = {"k-means": "kmeans", "hierarchical": "ward"}
 
 
-def as_ks(k: int | str | Iterable[int]) -> list[int]:
+def as_ks(k: int | str | Iterable[int] | None) -> list[int]:
     """The numbers of clusters to try, in order."""
+    k = "2-10" if k is None else k
+    if isinstance(k, tuple) and len(k) == 2:  # two ends
+        k = f"{positive('k', k[0], 1)}-{positive('k', k[1], 1)}"
     ks: Any = k if is_collection(k) else [k]
     if isinstance(k, str) and (
         ends := re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:-|:|\.\.)\s*(\d{1,9})\s*)?", k)

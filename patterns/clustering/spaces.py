@@ -143,7 +143,7 @@ class DistanceSpace(Space):
 
     def nearest(self, db: SequenceDatabase, members: Array) -> Array:
         known = self._db[self.distinct.firsts[members]]
-        measure, distinct = self.distance.measure_for(self.distance.together(known, db))
+        measure, distinct = self.distance.measure_for(known, db)
         filler, new = Filler(measure, self._filler.threads), distinct.numbers[len(known) :]
         wanted, positions = np.unique(distinct.firsts[new], return_inverse=True)
         nearest = [

@@ -1,6 +1,7 @@
 """`trends`: clusters that are followed from one period to the next."""
 
 import contextlib
+import inspect
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from patterns.clustering.cluster import Plan
+from patterns.clustering.cluster import Plan, cluster
 from patterns.clustering.distances import check_database
 from patterns.clustering.grouping import Grouping
 from patterns.clustering.options import Column, as_weights
@@ -57,6 +58,8 @@ def trends(
     from patterns.clustering.matching import matched
 
     check_database(db, "trends")
+    for name in options.keys() - set(known := inspect.signature(cluster).parameters):
+        raise unknown("option", name, known)
     column, weighting = Column.of(db, by, "by"), as_weights(db, weights)
     numbers, periods = _periods_of(column.values)
     plan = Plan.of(db, k, distance=distance, method=method or "kmeans", **options)
@@ -76,7 +79,7 @@ def trends(
     best, own = quality.index[int(quality["score"].argmax())], np.empty(len(db), np.int64)
     own[np.argsort(numbers, kind="stable")] = np.concatenate([by_k[best] for by_k in labels])
     shared, mismatches = matched(States.of(db), numbers, own, weighting.values)
-    method = f"{plan.method} on {str(distance).lower()}"
+    method = f"{plan.method} on {solutions.space.name}"
     return Trends(
         db, shared, weighting, column, _Course(numbers, periods, quality, mismatches, method)
     )

@@ -165,6 +165,18 @@ def test_new_data_is_measured_with_the_costs_that_were_learnt():
     assert groups.predict(new[:0]).tolist() == []
 
 
+@pytest.mark.parametrize("distance", ["patterns", "jaccard", "lcs"])
+def test_new_sequences_need_no_times(distance):
+    db = pt.load_example("purchases")
+    groups = pt.cluster(db, 3, distance=distance)
+    assert (groups.predict(Database.from_lists(db)) == groups.labels).all()
+
+
+@pytest.mark.parametrize("k", ["2-4", "2..4", (2, 4), range(2, 5), [4, 2, 3]])
+def test_ways_to_give_a_range(days, k):
+    assert list(pt.cluster(days[:20], k, distance="lcs").quality.index) == [2, 3, 4]
+
+
 def test_profiles_use_weights_and_skip_missing_values():
     attributes = {"w": [1, 3, 2], "age": [10, 20, None], "state": ["x", None, "y"]}
     db = Database.from_lists(
