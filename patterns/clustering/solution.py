@@ -67,7 +67,7 @@ class Solutions:
             return labels[:0]
         if centres is not None and isinstance(self.space, PatternSpace):
             return self.space.nearest_point(db, centres)
-        members = np.arange(len(labels)) if medoids is None else medoids
+        members = np.arange(len(labels)) if medoids is None else np.sort(medoids)
         return np.asarray(labels[members[self.space.nearest(db, members)]])
 
 

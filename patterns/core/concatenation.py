@@ -17,7 +17,9 @@ def concatenated(parts: Sequence[tuple[Alphabet, Events]]) -> tuple[Alphabet, Ev
     kinds = {events.times and events.times.kind for _, events in parts}
     duration_kinds = {events.durations and events.durations.kind for _, events in parts}
     if len(molecules) != 1 or len(kinds) != 1 or len(duration_kinds) != 1:
-        raise PatternsError("the databases must have one kind of items, of times and of durations")
+        raise PatternsError(
+            "the databases must have one kind of items, one kind of times, and one of durations"
+        )
     whole = Alphabet(encode(item for alphabet, _ in parts for item in alphabet)[0], *molecules)
     every = [events for _, events in parts]
     has_itemsets = any(events.has_itemsets for events in every)
