@@ -12,9 +12,11 @@ import numpy as np
 from patterns.core.arrays import first_at_least
 from patterns.core.constraints import UNLIMITED, Constraints
 from patterns.core.events import Events
+from patterns.core.pattern import code_of, is_join
 from patterns.engine.kernel import Array, helper
 
 NEVER = -1
+PLACED, NO_PLACE, GAP_TOO_WIDE, SPAN_TOO_LONG = range(4)  # the outcomes of trying an element
 
 
 class Sequences(NamedTuple):
@@ -61,6 +63,17 @@ class Match(NamedTuple):
     @classmethod
     def up_to(cls, length: int) -> Self:
         return cls(*np.zeros((5, length + 2), np.int64))
+
+
+@helper
+def load(steps: Array, start: int, end: int, match: Match) -> int:
+    """Make `steps[start:end]` the pattern to be matched. Returns its number of elements."""
+    n_elements = 0
+    for length in range(1, end - start + 1):
+        step = steps[start + length - 1]
+        n_elements += 1 - is_join(step)
+        match.codes[length], match.ends[n_elements] = code_of(step), length
+    return n_elements
 
 
 @helper
@@ -145,20 +158,35 @@ def _settle(
     is_moving: bool,
 ) -> bool:
     """Place the elements from `element` on. `is_moving` says that floors have begun to rise."""
-    ends, floor, first, last = match.ends, match.floor, match.first, match.last
     while element <= n_elements:
-        this, previous = ends[element], ends[element - 1]
-        earliest = last[previous] + limits.min_gap + 1 if element > 1 else 0
-        if is_moving:
-            floor[this] = max(floor[this], earliest)
-        if not place_element(index, match, element, max(floor[this], earliest), limits.win_size):
+        outcome = try_element(index, match, element, limits, is_moving)
+        if outcome == NO_PLACE:
             return False
-        if element > 1 and last[this] - first[previous] > limits.max_gap:
-            floor[previous] = last[this] - limits.max_gap
-            element, is_moving = element - 1, True
-        elif last[this] - first[ends[1]] > limits.max_span:
-            floor[ends[1]] = last[this] - limits.max_span
-            element, is_moving = 1, True
-        else:
-            element += 1
+        element, is_moving = next_element(element, outcome), is_moving or outcome != PLACED
     return True
+
+
+@helper
+def try_element(
+    index: ItemTimes, match: Match, element: int, limits: Constraints, is_moving: bool
+) -> int:
+    """Place one element. Where that breaks a limit, raise the floor of the one that must move."""
+    ends, floor, first, last = match.ends, match.floor, match.first, match.last
+    this, previous = ends[element], ends[element - 1]
+    earliest = last[previous] + limits.min_gap + 1 if element > 1 else 0
+    if is_moving:
+        floor[this] = max(floor[this], earliest)
+    if not place_element(index, match, element, max(floor[this], earliest), limits.win_size):
+        return NO_PLACE
+    if element > 1 and last[this] - first[previous] > limits.max_gap:
+        floor[previous] = last[this] - limits.max_gap
+        return GAP_TOO_WIDE
+    if last[this] - first[ends[1]] > limits.max_span:
+        floor[ends[1]] = last[this] - limits.max_span
+        return SPAN_TOO_LONG
+    return PLACED
+
+
+@helper
+def next_element(element: int, outcome: int) -> int:
+    return element + 1 if outcome == PLACED else element - 1 if outcome == GAP_TOO_WIDE else 1

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 
 from patterns.core import nested, notation, views
-from patterns.core.alphabet import Alphabet, Item, item_order
+from patterns.core.alphabet import Alphabet, Item
 from patterns.core.arrays import renumber, split_groups
 from patterns.core.concatenation import concatenated
 from patterns.core.constraints import Constraints
@@ -287,18 +287,15 @@ class SequenceDatabase:
         {0: <(abc)(ac)d(cf)>, 1: <(_d)c(bc)(ae)>}
         """
         prefix = as_pattern(prefix, self.alphabet)
-        lasts = self._matches(prefix, Constraints())[:, -1]
-        sequences = self.events.sequences_of(lasts)
-        positions = lasts - self.events.sequence_offsets[sequences]
-        last_item = item_order(prefix.elements[-1][-1])
-        projected = {}
-        for id, sequence, position in zip(
-            map(self._labels.ids.__getitem__, sequences), self[sequences], positions, strict=True
-        ):
-            rest = tuple(item for item in sequence[position] if item_order(item) > last_item)
-            later = sequence[position + 1 :]
-            projected[id] = views.Postfix(rest, later, self.alphabet.prints_as_letters)
-        return projected
+        lasts, ids = self._matches(prefix, Constraints())[:, -1], self._labels.ids
+        sequences = self.events.sequences_of(lasts).tolist()
+        ends = self.events.sequence_offsets[1:][sequences]
+        return {
+            ids[sequence]: views.Postfix.of(
+                self.events.decode(self.alphabet, last, end), prefix, self.alphabet
+            )
+            for sequence, last, end in zip(sequences, lasts, ends, strict=True)
+        }
 
     def to_frame(self) -> "pd.DataFrame":
         """The long table: a row for each item of each event, then the attributes.

@@ -7,9 +7,9 @@ import numpy as np
 
 from patterns.core.arrays import first_at_least, group_numbers, offsets_of, run_starts
 from patterns.core.constraints import Constraints
-from patterns.core.containment import ItemTimes, Match, find_match, find_next_match
+from patterns.core.containment import ItemTimes, Match, find_match, find_next_match, load
 from patterns.core.events import Events
-from patterns.core.pattern import code_of, is_join
+from patterns.core.pattern import code_of
 from patterns.engine.kernel import Array, helper, kernel
 from patterns.engine.progress import Progress
 from patterns.engine.tasks import RangeTask, run_tasks, slice_for
@@ -154,7 +154,7 @@ def _list_matches(
     """Returns the next pattern, and the number of occurrences."""
     count = used = work = 0
     while pattern < end and used <= _ITEMS_A_SLICE and (work == 0 or work < budget[0]):
-        n_elements = _load(wanted, pattern, match)
+        n_elements = load(wanted.steps, wanted.offsets[pattern], wanted.offsets[pattern + 1], match)
         length, first_item = match.ends[n_elements], match.codes[1]
         slot = places.offsets[first_item]
         work += length + 8 * (places.offsets[first_item + 1] - slot)
@@ -170,17 +170,6 @@ def _list_matches(
             slot = index.end[first_item]
         pattern += 1
     return pattern, count
-
-
-@helper
-def _load(wanted: _Wanted, pattern: int, match: Match) -> int:
-    """Returns the number of elements."""
-    start, n_elements = wanted.offsets[pattern], 0
-    for length in range(1, wanted.offsets[pattern + 1] - start + 1):
-        step = wanted.steps[start + length - 1]
-        n_elements += 1 - is_join(step)
-        match.codes[length], match.ends[n_elements] = code_of(step), length
-    return n_elements
 
 
 @helper

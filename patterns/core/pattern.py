@@ -4,6 +4,7 @@ Kernels see a pattern as a list of steps. A step adds one item: `2 * code` start
 with it, and `2 * code + 1` joins it to the last element, which textbooks write `_b`.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Any, Self, TypeAlias
 
@@ -121,6 +122,15 @@ def as_pattern(pattern: PatternLike, alphabet: Alphabet) -> Pattern:
             raise
         return Pattern([pattern])
     return Pattern([pattern]) if is_one_item and not steps_of(parsed, alphabet) else parsed
+
+
+def rule_sides(rule: Any) -> list[Any]:
+    """The two patterns of a pair, or of text such as `AB => C`."""
+    arrow = r'\s*=>\s*(?=(?:[^"]*"[^"]*")*[^"]*$)'  # outside quotes
+    sides = list(rule) if is_collection(rule) else re.split(arrow, str(rule).strip())
+    if len(sides) != 2:
+        raise PatternsError(f"a rule has two sides, as in 'A B => C', unlike {rule!r}")
+    return sides
 
 
 def steps_of(pattern: Pattern, alphabet: Alphabet) -> list[int] | None:

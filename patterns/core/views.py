@@ -3,15 +3,15 @@
 import html
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from patterns.core import notation
-from patterns.core.alphabet import Item
+from patterns.core.alphabet import Alphabet, Item, item_order
 from patterns.core.arrays import group_numbers
 from patterns.core.events import Events
-from patterns.core.pattern import Elements
+from patterns.core.pattern import Elements, Pattern
 from patterns.engine.kernel import Array
 from patterns.errors import counted
 
@@ -31,6 +31,13 @@ class Postfix:
     rest: tuple[Item, ...]
     events: Elements
     letters: bool
+
+    @classmethod
+    def of(cls, events: Sequence[tuple[Item, ...]], prefix: Pattern, alphabet: Alphabet) -> Self:
+        """From the events of a sequence, beginning with that in which the prefix ends."""
+        last_item = item_order(prefix.elements[-1][-1])
+        rest = tuple(item for item in events[0] if item_order(item) > last_item)
+        return cls(rest, tuple(events[1:]), alphabet.prints_as_letters)
 
     def __str__(self) -> str:
         space = "" if self.letters else " "

@@ -9,7 +9,6 @@ import numpy as np
 from patterns.core import notation
 from patterns.core.database import SequenceDatabase
 from patterns.core.read_options import ReadOptions
-from patterns.core.spelling import join_lines, notation_style, spell_all
 from patterns.errors import PatternsError
 from patterns.formats.files import Source
 
@@ -34,6 +33,8 @@ def read_words(source: Source, _: ReadOptions) -> SequenceDatabase:
 
 
 def write_lines(db: SequenceDatabase, stream: IO[bytes]) -> None:
+    from patterns.core.spelling import join_lines, notation_style, spell_all  # it loads pyarrow
+
     style, events = notation_style(db.alphabet), db.events
     if not db.alphabet.prints_as_letters and (np.diff(events.item_offsets) <= 1).all():
         style = style._replace(item=json.dumps)  # bare words, one a line, would read as letters

@@ -5,7 +5,9 @@ A candidate is pruned if it has an infrequent generalisation. The others are hun
 prefixes in one tree, and each sequence walks the part of that tree which it contains.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,34 +26,61 @@ from patterns.miners.registry import miner
 ITEMS_A_SCAN = 1 << 23
 
 
+class Scan(NamedTuple):
+    """Some candidates of one length, and what became of them."""
+
+    candidates: Level
+    is_blamed: Array  # by candidate and item: without this item, it is not frequent
+    supports: Array  # 0 for those that were pruned
+
+    @property
+    def is_pruned(self) -> Array:
+        return np.asarray(self.is_blamed.any(axis=1))
+
+
 @miner(options=[*Constraints._fields, "taxonomy"])
 def gsp(job: Job) -> Iterator[Rows]:
     """Level-wise generate-and-test in the manner of Apriori."""
     job, restore = job.with_frequent_items()
-    supports = job.db.events.item_supports(len(job.db.alphabet))
-    job.work.update(candidates=len(supports))
-    empty_pattern, items = (
-        np.zeros(len(supports), np.int32),
-        sequence_step(np.arange(len(supports))),
-    )
-    tree = PatternTree.of([])
-    level = Level.of_empty_pattern().extended(tree, 0, empty_pattern, items)
-    tree = tree.with_level(empty_pattern, items, supports)
-    yield restore(_rows_of(level, supports))
+    item_supports = job.db.events.item_supports(len(job.db.alphabet))
+    for candidates, _, supports in scans(job, item_supports, partial(count, job)):
+        is_frequent = supports >= job.min_count
+        yield restore(_rows_of(candidates.steps[is_frequent], supports[is_frequent]))
 
-    while len(level.steps) and level.steps.shape[1] < job.max_length:
+
+def scans(job: Job, item_supports: Array, count: Callable[[PatternTree], Array]) -> Iterator[Scan]:
+    """The loop of Apriori. `count` gives the support of each result of a tree."""
+    tree, level = PatternTree.of([]), Level.of_empty_pattern()
+    items = sequence_step(np.arange(len(item_supports)))
+    singles = level.extended(tree, 0, np.zeros(len(items), np.int32), items)
+    job.work.update(candidates=len(items))
+    this_length: Iterable[Scan] = [Scan(singles, np.zeros((len(items), 1), bool), item_supports)]
+    while True:
         found = []
-        for parents, steps in join(job, tree, level):
-            candidates = level.extended(tree, tree.level_offsets[-2], parents, steps)
-            candidates = candidates.take(survives_pruning(job, candidates))
-            supports = count(job, tree, candidates)
-            job.work.update(joined=len(steps), candidates=len(supports))
-            is_frequent = supports >= job.min_count
-            found.append((*candidates.take(is_frequent), supports[is_frequent]))
-            yield restore(_rows_of(candidates.take(is_frequent), supports[is_frequent]))
-        all_steps, deletions, supports = map(np.concatenate, zip(*found, strict=True))
-        level = Level(all_steps, deletions)
-        tree = tree.with_level(level.deletions[:, -1], level.steps[:, -1], supports)
+        for scan in this_length:
+            yield scan
+            is_frequent = scan.supports >= job.min_count
+            found.append((*scan.candidates.take(is_frequent), scan.supports[is_frequent]))
+        steps, deletions, supports = map(np.concatenate, zip(*found, strict=True))
+        if not len(steps) or steps.shape[1] == job.max_length:
+            return
+        tree = tree.with_level(deletions[:, -1], steps[:, -1], supports)
+        this_length = _one_longer(job, tree, Level(steps, deletions), count)
+
+
+def _one_longer(
+    job: Job, tree: PatternTree, level: Level, count: Callable[[PatternTree], Array]
+) -> Iterator[Scan]:
+    for parents, steps in join(job, tree, level):
+        joined = level.extended(tree, tree.level_offsets[-2], parents, steps)
+        is_blamed = may_delete(joined.steps, job.limits.has_max_gap) & (joined.deletions == ABSENT)
+        scan = Scan(joined, is_blamed, np.zeros(len(steps), np.int64))
+        kept = np.flatnonzero(~scan.is_pruned)
+        if len(kept):
+            hung = tree.with_level(parents[kept], steps[kept], np.ones(len(kept), np.int64))
+            scan.supports[kept] = count(hung.keep(np.arange(len(hung.steps)) >= len(tree.steps)))
+        job.work.update(joined=len(steps), candidates=len(kept))
+        yield scan
 
 
 def join(job: Job, tree: PatternTree, level: Level) -> Iterator[tuple[Array, Array]]:
@@ -81,33 +110,23 @@ def _with_itemsets(
     return np.repeat(parents, 1 + can_join), both[is_wanted]
 
 
-def survives_pruning(job: Job, candidates: Level) -> Array:
-    is_blamed = may_delete(candidates.steps, job.limits.has_max_gap) & (
-        candidates.deletions == ABSENT
-    )
-    return np.asarray(~is_blamed.any(axis=1))
-
-
-def count(job: Job, tree: PatternTree, candidates: Level) -> Array:
-    """One scan of the database: the support of each candidate."""
-    supports = np.zeros(len(candidates.steps), np.int64)
-    if len(supports):
-        tree = tree.with_level(candidates.deletions[:, -1], candidates.steps[:, -1], supports + 1)
-        tree = tree.keep(np.arange(len(tree.steps)) >= tree.level_offsets[-2])
-        job.work.update(scans=1)
-        for hits in job.run([matching_task(job.db.events, len(job.db.alphabet), tree, job.limits)]):
-            np.add.at(supports, hits[:, 1] - tree.level_offsets[-2], 1)
+def count(job: Job, candidates: PatternTree) -> Array:
+    """One scan of the database: the support of each pattern of the tree's last level."""
+    first, end = candidates.level_offsets[-2:]
+    supports = np.zeros(end - first, np.int64)
+    job.work.update(scans=1)
+    task = matching_task(job.db.events, len(job.db.alphabet), candidates, job.limits)
+    for hits in job.run([task]):
+        np.add.at(supports, hits[:, 1] - first, 1)
     return supports
 
 
-def _rows_of(level: Level, supports: Array) -> Rows:
+def _rows_of(steps: Array, supports: Array) -> Rows:
     """Neighbours share their beginnings, so only the rest of each pattern needs rows."""
-    is_new = np.ones(level.steps.shape, bool)
-    is_new[1:] = np.logical_or.accumulate(level.steps[1:] != level.steps[:-1], axis=1)
+    is_new = np.ones(steps.shape, bool)
+    is_new[1:] = np.logical_or.accumulate(steps[1:] != steps[:-1], axis=1)
     rows, columns = np.nonzero(is_new)
-    is_last = columns == level.steps.shape[1] - 1
+    is_last = columns == steps.shape[1] - 1
     return Rows(
-        (columns + 1).astype(np.int32),
-        level.steps[is_new].astype(np.int32),
-        supports[rows] * is_last,
+        (columns + 1).astype(np.int32), steps[is_new].astype(np.int32), supports[rows] * is_last
     )

@@ -92,8 +92,12 @@ def miner(
         raise PatternsError(f"the name {name!r} belongs to a built-in miner")
     if finds not in KINDS:
         raise unknown("kind of pattern", finds, KINDS)
-    _miners[name] = Miner(name, search, finds, frozenset(options), frozenset(prunes_for))
+    register(Miner(name, search, finds, frozenset(options), frozenset(prunes_for)))
     return search
+
+
+def register(miner: Miner) -> None:
+    _miners[miner.name] = miner
 
 
 def get_miner(name: str) -> Miner:

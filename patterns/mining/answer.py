@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from patterns.core.database import SequenceDatabase
 from patterns.core.generalisation import condensed
 from patterns.core.pattern import as_pattern, steps_of
 from patterns.core.rows import Rows
@@ -65,23 +65,9 @@ def _search(
     events = question.narrowed_events
     miner = choose_miner(question, events, may_prune)
     condenses_later = question.keep != "all" and not (may_prune and can_prune(question, miner))
-    job = Job(
-        question.db
-        if events is question.db.events
-        else SequenceDatabase(question.alphabet, events),
-        question.min_count,
-        1 if condenses_later else question.filter.min_length,
-        question.max_length,
-        question.limits,
-        question.hierarchy.ancestors,
-        "all" if condenses_later else question.keep,
-        question.options,
-        question.threads,
-        bar,
-        is_guarded=question.max_patterns is not None,
-        work=Counter(candidates=0, projections=0, scans=0),
-        memory=memory,
-    )
+    job = replace(question.job(bar, events), memory=memory)
+    if condenses_later:
+        job = replace(job, min_length=1, keep="all")
     guard = Guard(
         job,
         None if condenses_later else question.filter,

@@ -23,7 +23,6 @@ from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, counted, unknown, warn
-from patterns.miners.job import Job
 from patterns.miners.occurrence_lists import COUNTS, count_windows
 from patterns.mining.subsequence_question import SubsequenceQuestion
 
@@ -195,17 +194,12 @@ class EpisodeQuestion(SubsequenceQuestion):
         from patterns.miners.episodes import grow_episodes
 
         with Progress("counting", self.progress) as bar:
-            job = Job(
-                db=SequenceDatabase(self.alphabet, events),
+            job = replace(
+                self.job(bar, events),
                 min_count=1,
-                min_length=1,
                 max_length=MAX_ITEMS,
                 limits=limits,
-                ancestors=self.hierarchy.ancestors,
-                keep="all",
                 options={**self.options, "count": count},
-                threads=self.threads,
-                progress=bar,
                 is_guarded=False,
             )
             found = PatternTree.of(list(grow_episodes(job, tree, lead)))

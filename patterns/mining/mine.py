@@ -1,38 +1,21 @@
 """`mine`: from a database and a threshold to its frequent patterns."""
 
 import inspect
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from patterns.core.alphabet import Item
 from patterns.core.database import SequenceDatabase
-from patterns.core.events import MAX_ITEMS
-from patterns.core.taxonomy import Taxonomy
 from patterns.core.times import Duration
 from patterns.engine.progress import Progress
-from patterns.errors import PatternsError, unknown
-from patterns.formats.files import blaming, name_of
-from patterns.miners.occurrence_lists import COUNTS
-from patterns.miners.registry import all_miners, get_miner
+from patterns.errors import unknown
+from patterns.miners.registry import all_miners
 from patterns.mining.answer import answer
-from patterns.mining.episode_question import EpisodeQuestion
-from patterns.mining.filters import Filter
+from patterns.mining.arguments import question_of
 from patterns.mining.pattern_set import PatternSet
-from patterns.mining.question import Question, item_masks
-from patterns.mining.subsequence_question import SubsequenceQuestion
-from patterns.mining.substring_question import SubstringQuestion, UndirectedQuestion
-from patterns.mining.thresholds import count_for, positive, thread_count
+from patterns.mining.question import Question
 from patterns.mining.top_k import find_top_k
-
-KEEP = ("all", "closed", "maximal", "generators")
-_QUESTIONS: dict[str, type[Question]] = {
-    "subsequences": SubsequenceQuestion,
-    "substrings": SubstringQuestion,
-    "undirected": UndirectedQuestion,
-    "episodes": EpisodeQuestion,
-}
 
 
 def mine(
@@ -135,58 +118,18 @@ def mine(
     options
         Whatever else a plug-in miner takes.
     """
-    if not isinstance(db, SequenceDatabase):
-        raise PatternsError(f"`mine` takes a SequenceDatabase, not a {type(db).__name__}")
-    if min_support is None and top_k is None:
-        raise PatternsError("give `min_support`, or `top_k` for the most frequent patterns")
-    if keep not in KEEP:
-        raise unknown("`keep`", keep, KEEP)
-    for option in options:
-        if not any(option in miner.options for miner in all_miners().values()):
-            raise unknown("option", option, inspect.signature(mine).parameters)
-    min_length = positive("min_length", min_length, 1)
-    max_length = positive("max_length", max_length, MAX_ITEMS)
-    if min_length > max_length:
-        raise PatternsError("`min_length` is more than `max_length`")
-    taxonomy = _taxonomy_for(db, taxonomy)
-    given = {
-        "window": window,
-        "parallel": parallel,
-        "period": period,
-        "count": count,
-        "complement": complement,
-    }
-    options |= {
-        name: value for name, value in given.items() if value is not None and value is not False
-    }
-    if algorithm == "auto" and (window is not None or parallel or count in COUNTS):
-        algorithm = "episodes"
-    kind = _QUESTIONS["subsequences" if algorithm == "auto" else get_miner(algorithm).finds]
-    hierarchy, events, options = kind.prepared(db, taxonomy, options)
-    durations = win_size, min_gap, max_gap, max_span
-    question = kind(
-        db=db,
-        events=events,
-        taxonomy=taxonomy,
-        hierarchy=hierarchy,
-        durations=durations,
-        min_count=1,
-        max_length=max_length,
-        keep=keep,
-        filter=Filter(
-            min_length, item_masks(hierarchy.alphabet, contains, avoids, starts_with, ends_with)
-        ),
-        top_k=positive("top_k", top_k, 0) or None,
-        algorithm=algorithm,
-        options=options,
-        max_patterns=positive("max_patterns", max_patterns, 0) or None,
-        threads=thread_count(n_jobs),
-        progress=progress,
-    )
-    if min_support is not None:
-        min_count = count_for(min_support, question.total, question.count == "sequences")
-        question = replace(question, min_count=min_count)
-    with Progress(algorithm, progress) as bar:
+    return find(_checked(locals()))
+
+
+def ask(db: SequenceDatabase, min_support: float | str | None = None, **options: Any) -> Question:
+    """The question that `mine` would answer for these arguments."""
+    arguments = inspect.signature(mine).bind(db, min_support, **options)
+    arguments.apply_defaults()
+    return _checked(arguments.arguments)
+
+
+def find(question: Question) -> PatternSet:
+    with Progress(question.algorithm, question.progress) as bar:
         found = (
             find_top_k(question, question.top_k, bar) if question.top_k else answer(question, bar)
         )
@@ -195,10 +138,8 @@ def mine(
     return PatternSet(question, found)
 
 
-def _taxonomy_for(db: SequenceDatabase, source: Any) -> Taxonomy | None:
-    if not isinstance(source, str | os.PathLike):
-        return None if source is None else Taxonomy.of(source, db.alphabet)
-    from patterns.formats.side_tables import read_side_table
-
-    with blaming(name_of(source)):
-        return Taxonomy.of(read_side_table(source), db.alphabet)
+def _checked(arguments: dict[str, Any]) -> Question:
+    for option in arguments["options"]:
+        if not any(option in miner.options for miner in all_miners().values()):
+            raise unknown("option", option, arguments)
+    return question_of(arguments)

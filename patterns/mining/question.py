@@ -1,6 +1,7 @@
 """A question to a database, checked and in the form that miners need."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +19,9 @@ from patterns.core.taxonomy import Hierarchy, Taxonomy
 from patterns.core.times import Duration, Times
 from patterns.core.tree import PatternTree
 from patterns.engine.kernel import Array
+from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, counted, unknown
+from patterns.miners.job import Job
 from patterns.mining.filters import Filter, ItemMasks
 
 if TYPE_CHECKING:
@@ -107,6 +110,24 @@ class Question(ABC):
     def scope(self) -> str:
         """What was counted, for a summary."""
         return f"in {counted(self.total, self.unit)}"
+
+    def job(self, bar: Progress, events: Events | None = None) -> Job:
+        """This question as a miner gets it; with `events`, about those in place of its own."""
+        events = self.events if events is None else events
+        return Job(
+            db=self.db if events is self.db.events else SequenceDatabase(self.alphabet, events),
+            min_count=self.min_count,
+            min_length=self.filter.min_length,
+            max_length=self.max_length,
+            limits=self.limits,
+            ancestors=self.hierarchy.ancestors,
+            keep=self.keep,
+            options=self.options,
+            threads=self.threads,
+            progress=bar,
+            is_guarded=self.max_patterns is not None,
+            work=Counter(candidates=0, projections=0, scans=0),
+        )
 
     def surely_frequent(self, steps: Array) -> Array:
         """A prefix of a frequent pattern, such that all that it contains is frequent too."""

@@ -4,9 +4,10 @@ import base64
 import html
 import io
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-import matplotlib.pyplot as plt
-from matplotlib.figure import Figure
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222;
@@ -21,11 +22,16 @@ summary { cursor: pointer; color: #1f5f9f }
 """
 
 
+class Code(str):
+    """Text to be set in a fixed width, such as a pattern."""
+
+
 class Page:
     """All that is added is text, and never markup."""
 
     def __init__(self, title: str) -> None:
-        self._parts = [
+        self._parts: list[str] = []
+        self._head = [
             '<!DOCTYPE html><html lang="en"><meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"{_tag('title', title)}<style>{_STYLE}</style>{_tag('h1', title)}",
@@ -33,6 +39,9 @@ class Page:
 
     def section(self, title: str, text: str) -> None:
         self._parts += [_tag("h2", title), _tag("p", text)]
+
+    def heading(self, title: str) -> None:
+        self._parts.append(_tag("h2", title))
 
     def paragraph(self, text: str) -> None:
         self._parts.append(_tag("p", text))
@@ -47,7 +56,9 @@ class Page:
             f"<details>{_tag('summary', folded_under)}{table}</details>" if folded_under else table
         )
 
-    def picture(self, figure: Figure, description: str) -> None:
+    def picture(self, figure: "Figure", description: str) -> None:
+        import matplotlib.pyplot as plt
+
         figure.savefig(image := io.BytesIO(), format="png", dpi=130)
         plt.close(figure)
         source, width = (
@@ -59,9 +70,14 @@ class Page:
             f'src="data:image/png;base64,{source}"></p>'
         )
 
+    @property
+    def body(self) -> str:
+        return "\n".join(self._parts)
+
     def __bytes__(self) -> bytes:
-        return "\n".join([*self._parts, "</html>\n"]).encode()
+        return "\n".join([*self._head, self.body, "</html>\n"]).encode()
 
 
 def _tag(name: str, text: object) -> str:
-    return f"<{name}>{html.escape(str(text))}</{name}>"
+    content = _tag("code", str(text)) if isinstance(text, Code) else html.escape(str(text))
+    return f"<{name}>{content}</{name}>"
