@@ -88,17 +88,14 @@ def diaries(data: Path) -> Iterator[Case]:
 
 @suite
 def clusters(data: Path) -> Iterator[Case]:
-    """Whole jobs. The 100,000 sequences are planted.csv.gz 50 times, with noise at both ends."""
+    """Whole jobs. The 2,000 sequences are planted.csv.gz, and the 100,000 are generated groups."""
 
     def spectral() -> pt.Clusters:
         return pt.cluster(read_diaries(data), 7, distance="lcs", method="spectral")
 
     yield Case("Reading the diaries, lcs and spectral", {"ours": spectral}, lambda _: {})
-    planted, chance = pt.read(data / "events/planted.csv.gz"), np.random.default_rng(0)
-    sequences = [[item for (item,) in sequence] for sequence in planted] * 50
-    for position, noise in enumerate(chance.choice(planted.alphabet, (len(sequences), 2)).tolist()):
-        sequences[position] = [noise[0], *sequences[position], noise[1]]
-    for db in (planted, pt.SequenceDatabase.from_lists(sequences)):
+    chance = np.random.default_rng(0)
+    for db in (pt.read(data / "events/planted.csv.gz"), pt.generate.groups(100_000, k=5).db):
         ours = {"ours": functools.partial(pt.cluster, db, 5)}
         yield Case(f"{len(db):,} sequences by patterns", ours, lambda _: {})
     orders = pt.SequenceDatabase.from_lists(

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.harness import Figures, PeerError, Run, run_process
+from patterns.research.spmf import own_seconds
 
 Peer = Callable[[float], Run]
 
@@ -57,11 +58,9 @@ def spmf(algorithm: str, path: Path, *options: object, whole_process: bool = Fal
             output = Path(folder, "out.txt")
             command = ["java", "-jar", jar, "run", algorithm, path, output, *options]
             seconds, log = run_process(command, limit)
-            # SPMF exits with 0 after a crash.
-            if not (own := re.search(r"Total time\D*([\d.]+) *(m?)s", log)):
+            if (own := own_seconds(log)) is None:
                 raise PeerError("failed")
-            own_seconds = float(own[1]) / (1000 if own[2] else 1)
-            return Run(seconds if whole_process else own_seconds, spmf_figures(output))
+            return Run(seconds if whole_process else own, spmf_figures(output))
 
     return run
 

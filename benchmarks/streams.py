@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import patterns as pt
 from benchmarks.harness import Case, suite
 from benchmarks.peers import spmf
 from benchmarks.sequences import figures_of, file_of, mining
+
+RULES = ["1 2 => 3", "11 12 => 13"]
 
 
 @suite
@@ -36,18 +37,15 @@ def episodes(data: Path) -> Iterator[Case]:
 
 
 def planted_stream(n_events: int, dates: str | None = None) -> pt.SequenceDatabase:
-    """An event a second, of 100 types. The planted rules are 1 2 => 3 and 11 12 => 13."""
-    chance = np.random.default_rng(0)
-    items = chance.integers(0, 100, n_events, np.int8)
-    places = 10 * chance.choice(n_events // 10, (2, n_events // 300), replace=False)
-    for first, starts in zip((1, 11), places, strict=True):
-        items[starts], items[starts + 2] = first, first + 1
-        items[starts[chance.random(len(starts)) < 0.9] + 5] = first + 2
-    times = np.arange(n_events)
+    """Events of 100 types, one a second if they have dates."""
+    db, _ = pt.generate.stream(n_events, rules=RULES, rate=1 / 300)
+    if dates is None:
+        return db
+    frame = db.to_frame()
+    times = frame.time.to_numpy()
     if dates == "ns":
-        times = 10**9 * times + chance.integers(0, 10**9, n_events)
-    frame = pd.DataFrame({"time": times.view(f"M8[{dates}]") if dates else times, "item": items})
-    return pt.SequenceDatabase.from_frame(frame)
+        times = 10**9 * times + np.random.default_rng(0).integers(0, 10**9, n_events)
+    return pt.SequenceDatabase.from_frame(frame.assign(time=times.view(f"M8[{dates}]")))
 
 
 @suite
@@ -57,7 +55,7 @@ def streams(_: Path) -> Iterator[Case]:
         db = planted_stream(n_events)
         for count, share in [("minimal", 0.0005), ("starts", 0.0005), ("windows", 0.002)]:
             mine = functools.partial(pt.mine, db, share, window=10, count=count)
-            assert {str(rule) for rule in mine().rules()[:2]} == {"1 2 => 3", "11 12 => 13"}
+            assert {str(rule) for rule in mine().rules()[:2]} == set(RULES)
             yield Case(f"{n_events:,} events, {count}", {"ours": mine}, figures_of)
     for unit in ("s", "ns"):
         db = planted_stream(1_000_000, unit)

@@ -25,6 +25,9 @@ from patterns.miners.registry import all_miners, miner
 from patterns.mining.mine import mine
 from patterns.mining.pattern_set import PatternSet
 from patterns.mining.rule_set import Rule, RuleSet
+from patterns.research import generate
+from patterns.research.compare import compare, plot_comparison
+from patterns.teaching.explain import Trace, explain
 
 __version__ = "0.1.0"
 
@@ -40,16 +43,21 @@ __all__ = [
     "Rule",
     "RuleSet",
     "SequenceDatabase",
+    "Trace",
     "Trends",
     "all_miners",
     "cluster",
     "code_word",
+    "compare",
     "distances",
     "examples",
+    "explain",
+    "generate",
     "load_example",
     "mine",
     "miner",
     "motifs",
+    "plot_comparison",
     "read",
     "read_motifs",
     "trends",

@@ -1,8 +1,6 @@
 """What several test files share: generated databases, and results in plain form."""
 
 import json
-import random
-import string
 import subprocess
 import sys
 from itertools import combinations
@@ -109,18 +107,3 @@ def reference_cases(path):
 def run_command(*arguments, **options):
     command = [sys.executable, "-m", "patterns", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-
-
-def ordered_groups(n_sequences, k=3, seed=0):
-    """Groups that have the same two sets of items, each in an order of its own, among noise."""
-    chance = random.Random(seed)
-    orders = [[chance.sample(items, 5) for items in ("ABCDE", "FGHIJ")] for _ in range(k)]
-    labels, sequences = [position % k for position in range(n_sequences)], []
-    for label in labels:
-        sequence = chance.choices(string.ascii_letters, k=chance.randint(8, 20))
-        for order in orders[label]:
-            places = sorted(chance.choices(range(len(sequence) + 1), k=5))
-            for place, item in reversed(list(zip(places, order, strict=True))):
-                sequence.insert(place, item)
-        sequences.append("".join(sequence))
-    return pt.SequenceDatabase.from_strings(sequences), labels, orders

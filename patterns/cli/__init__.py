@@ -5,12 +5,25 @@ import sys
 import warnings
 from typing import Any
 
-from patterns.cli import cluster_commands, data_commands, mining_commands, motif_commands
+from patterns.cli import (
+    cluster_commands,
+    data_commands,
+    mining_commands,
+    motif_commands,
+    study_commands,
+)
 from patterns.cli.app import app
 from patterns.cli.options import in_shell_spelling
 from patterns.errors import PatternsError, PatternsWarning
 
-__all__ = ["cluster_commands", "data_commands", "main", "mining_commands", "motif_commands"]
+__all__ = [
+    "cluster_commands",
+    "data_commands",
+    "main",
+    "mining_commands",
+    "motif_commands",
+    "study_commands",
+]
 
 
 def main() -> None:

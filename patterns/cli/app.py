@@ -1,8 +1,10 @@
 """The application, and what its subcommands share."""
 
+import contextlib
+import json
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,6 +41,21 @@ TableOutput = Annotated[
     ),
 ]
 Show = Annotated[int, typer.Option(min=1, help="How many to show or draw.")]
+
+
+PlugInOptions = Annotated[
+    list[str] | None, typer.Option(help="NAME=VALUE, for a plug-in miner. May be repeated.")
+]
+
+
+def named_values(options: list[str]) -> dict[str, Any]:
+    """Values that are JSON, such as numbers, are passed as such; others as text."""
+    values = {}
+    for name, _, text in (option.partition("=") for option in options):
+        values[name] = text
+        with contextlib.suppress(ValueError):
+            values[name] = json.loads(text)
+    return values
 
 
 def examples(*lines: str) -> str:

@@ -1,7 +1,5 @@
 """The subcommands that mine patterns."""
 
-import contextlib
-import json
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +9,7 @@ from patterns.cli import screen
 from patterns.cli.app import (
     Input,
     OutputFormat,
+    PlugInOptions,
     Show,
     TableOutput,
     app,
@@ -19,13 +18,10 @@ from patterns.cli.app import (
     deliver,
     examples,
     is_for_a_person,
+    named_values,
 )
 from patterns.cli.options import with_options_of
 from patterns.engine.progress import notify
-
-PlugInOptions = Annotated[
-    list[str] | None, typer.Option(help="NAME=VALUE, for a plug-in miner. May be repeated.")
-]
 
 
 @app.command(
@@ -73,7 +69,7 @@ def mine(
     result_format(output or "-", to)
     check_outputs(file, output, pictures=[plot, graph, timeline])
 
-    found = pt.mine(pt.read(file, **reading), **_named_values(option or []) | mining)
+    found = pt.mine(pt.read(file, **reading), **named_values(option or []) | mining)
     if is_for_a_person(output, to):
         screen.show_patterns(found, show)
     else:
@@ -130,7 +126,7 @@ def rules(
     for input in inputs:
         check_outputs(input, output, pictures=[graph])
     db, *other = (pt.read(input, **reading) for input in inputs)
-    found = pt.mine(db, **_named_values(option or []) | mining).rules(**choosing)
+    found = pt.mine(db, **named_values(option or []) | mining).rules(**choosing)
     notify(found.summary())
     if evaluate is not None:
         table = found.evaluate(other[0])
@@ -141,16 +137,6 @@ def rules(
     deliver(table, output, to, show)
     if graph is not None:
         screen.save_picture(found.plot(show), graph)
-
-
-def _named_values(options: list[str]) -> dict[str, Any]:
-    """Values that are JSON, such as numbers, are passed as such; others as text."""
-    values = {}
-    for name, _, text in (option.partition("=") for option in options):
-        values[name] = text
-        with contextlib.suppress(ValueError):
-            values[name] = json.loads(text)
-    return values
 
 
 @app.command()

@@ -6,6 +6,7 @@ An option is declared once, so the command cannot drift from the library.
 import functools
 import inspect
 import re
+import types
 import typing
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
@@ -17,6 +18,7 @@ Command = Callable[..., None]
 _SHORT_FLAGS = {
     "min_support": "-s",
     "algorithm": "-a",
+    "algorithms": "-a",
     "n_jobs": "-j",
     "top_k": "-k",
     "k": "-k",
@@ -26,10 +28,21 @@ _flags: dict[str, str] = {}
 
 
 def with_options_of(
-    function: Callable[..., Any], name: str, title: str, without: Sequence[str] = ()
+    function: Callable[..., Any],
+    name: str,
+    title: str,
+    without: Sequence[str] = (),
+    with_argument: bool = False,
 ) -> Callable[[Command], Command]:
-    """Give a command the options of a function. It gets their values as the dictionary `name`."""
-    options = [option for option in _options_of(function, title) if option.name not in without]
+    """Give a command the options of a function. It gets their values as the dictionary `name`.
+
+    The first parameter is left out, unless it is to be an argument.
+    """
+    options = [
+        option
+        for option in _options_of(function, title, with_argument)
+        if option.name not in without
+    ]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -55,12 +68,19 @@ def in_shell_spelling(message: str) -> str:
     )
 
 
-def _options_of(function: Callable[..., Any], title: str) -> Iterator[inspect.Parameter]:
+def _options_of(
+    function: Callable[..., Any], title: str, with_argument: bool
+) -> Iterator[inspect.Parameter]:
     described = re.findall(
         r"^(\w+)\n((?:    .*\n?)+)", inspect.getdoc(function) or "", re.MULTILINE
     )
     helps = {name: " ".join(text.split()) for name, text in described}
-    for parameter in list(inspect.signature(function).parameters.values())[1:]:
+    first, *others = inspect.signature(function).parameters.values()
+    if with_argument:
+        yield first.replace(
+            annotation=Annotated[first.annotation, typer.Argument(help=helps[first.name])]
+        )
+    for parameter in others:
         if parameter.kind is parameter.VAR_KEYWORD or parameter.default is parameter.empty:
             continue
         kind = _shell_type(parameter.annotation)
@@ -70,24 +90,33 @@ def _options_of(function: Callable[..., Any], title: str) -> Iterator[inspect.Pa
             if kind is bool
             else [flag, *_SHORT_FLAGS.get(parameter.name, "").split()]
         )
-        help = helps.get(parameter.name, "") + (" May be repeated." if kind == list[str] else "")
+        help = helps.get(parameter.name, "") + (
+            " May be repeated." if typing.get_origin(kind) is list else ""
+        )
         option = typer.Option(
             *flags, help=help, rich_help_panel=title, show_default=parameter.default is not None
         )
-        yield parameter.replace(annotation=Annotated[kind | None, option])
+        is_one_of_many = typing.get_origin(kind) is list and isinstance(parameter.default, str)
+        default = [parameter.default] if is_one_of_many else parameter.default
+        yield parameter.replace(annotation=Annotated[kind | None, option], default=default)
 
 
 def _shell_type(annotation: Any) -> Any:
     """Text, unless the type is simpler: the library reads thresholds and durations itself."""
     if any(typing.get_origin(kind) is tuple for kind in typing.get_args(annotation)):
         return tuple[str, str]
-    kinds = {
-        typing.get_origin(kind) or kind for kind in typing.get_args(annotation) or [annotation]
-    }
+    choices = typing.get_args(annotation) if _is_union(annotation) else [annotation]
+    if Sequence[int] in choices and len(choices) == 2 and type(None) in choices:
+        return list[int]
+    kinds = {typing.get_origin(kind) or kind for kind in choices}
     kinds.discard(type(None))
     if kinds in ({int}, {float}, {bool}):
         return kinds.pop()
     return list[str] if kinds & {list, Sequence} else str
+
+
+def _is_union(annotation: Any) -> bool:
+    return typing.get_origin(annotation) in (typing.Union, types.UnionType)
 
 
 def _for_python(option: inspect.Parameter, value: Any) -> Any:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import patterns as pt
+from patterns.cli.options import in_shell_spelling
 from patterns.core import notation, views
 from patterns.formats import files
 
@@ -24,9 +25,32 @@ def show_patterns(found: pt.PatternSet, count: int) -> None:
 
 
 def show_table(table: "pd.DataFrame", count: int) -> None:
-    rows = [list(map(_spelled, row)) for row in table.head(count).itertuples(index=False)]
+    head = table.head(count)
+    cells = head.astype(object).where(head.notna(), "")
+    rows = [list(map(_spelled, row)) for row in cells.itertuples(index=False)]
     header = {str(name): column.dtype.kind in "iuf" for name, column in table.items()}
     _show_rows(header, rows, len(table))
+
+
+def show_runs(runs: "pd.DataFrame") -> None:
+    """The medians of the repeats, for each data set."""
+    for (name, size), own in runs.groupby(["data", "sequences"], sort=False):
+        print(f"{views.printable(str(name))}, {size:,} sequences")
+        groups = own.groupby(["min_support", "algorithm"], sort=False)
+        table = (
+            groups[["seconds", "peak MB"]].median().join(groups[["patterns", "candidates"]].first())
+        )
+        agrees = groups.agrees.all().astype(object).where(groups.agrees.count() > 0)
+        outcome = agrees.map({True: "agrees", False: "DIFFERS"}).fillna("ok")
+        table["outcome"] = outcome.where(groups.status.last() == "ok", groups.status.last())
+        show_table(table.reset_index().rename(columns={"min_support": "support"}), len(table))
+        for algorithm, message in (
+            own[["algorithm", "message"]].drop_duplicates().itertuples(index=False)
+        ):
+            if message:
+                print(views.printable(f"{algorithm}: {in_shell_spelling(message)}"))
+        print()
+    print(runs.versions.iloc[0], runs.hardware.iloc[0], sep="\n")
 
 
 def _show_rows(header: dict[str, bool], rows: list[list[str]], total: int) -> None:

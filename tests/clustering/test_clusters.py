@@ -18,7 +18,6 @@ from sklearn.pipeline import make_pipeline
 import patterns as pt
 from patterns.clustering import embedding, figures, matrix, methods, pam, spaces
 from patterns.clustering.options import METHODS
-from tests.helpers import ordered_groups
 
 Database = pt.SequenceDatabase
 strings = st.lists(st.text("abc", max_size=5), min_size=4, max_size=12)
@@ -26,8 +25,8 @@ strings = st.lists(st.text("abc", max_size=5), min_size=4, max_size=12)
 
 @pytest.fixture(scope="module")
 def planted():
-    db, labels, orders = ordered_groups(400)
-    return pt.cluster(db[:300], "2-6"), db, labels, orders
+    db, orders = pt.generate.groups(400)
+    return pt.cluster(db[:300], "2-6"), db, db.attributes.group.tolist(), orders
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +42,8 @@ def test_patterns_find_name_and_recognise_groups_that_differ_only_in_order(plant
     assert groups.predict(groups.representatives).tolist() == [0, 1, 2]
     assert list(groups.sizes) == sorted(groups.sizes, reverse=True)
     for row in groups.top_patterns(1).itertuples():
-        own = orders[labels[groups.representatives.ids[row.cluster]]]
-        assert Database.from_lists(own).support(row.pattern) == 1
+        own = orders.pattern[orders.group == labels[groups.representatives.ids[row.cluster]]]
+        assert Database.parse(own, letters=False).support(row.pattern) == 1
         assert (
             row.inside
             == db[:300][groups.labels == row.cluster].support(row.pattern)

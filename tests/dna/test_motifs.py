@@ -13,16 +13,15 @@ JASPAR = ">MA1 Tiny\nA [ 9 0 1 ]\nC [ 1 0 1 ]\nG [ 0 10 0 ]\nT [ 0 0 8 ]\n"
 MEME = "MEME version 4\n\nALPHABET= ACGT\n\nMOTIF MA1 Tiny\nletter-probability matrix: alength= 4 w= 3 nsites= 10 E= 0\n0.9 0.1 0 0\n0 0 1 0\n0.1 0.1 0 0.8\nURL none\n"
 
 
-def random_strings(count, length, letters="ACGT", seed=0):
-    return list(map("".join, np.random.default_rng(seed).choice(list(letters), (count, length))))
+def dna(count, length, *motifs, seed=0, share=1, **options):
+    options |= {"length": length, "motifs": motifs, "share": share, "mutation": 0, "seed": seed}
+    return pt.generate.dna(count, **options).db
 
 
-def planted(strings, *words):
-    """The words take turns, at places that vary."""
-    return [
-        string[: n % 20] + words[n % len(words)] + string[n % 20 :]
-        for n, string in enumerate(strings)
-    ]
+def protein(count, length, word=""):
+    """Every other sequence has the word, at a place that varies."""
+    strings = map("".join, np.random.default_rng(0).choice(list(AMINO_ACIDS), (count, length)))
+    return database(s[: n % 20] + word * (n % 2) + s[n % 20 :] for n, s in enumerate(strings))
 
 
 def database(strings, **options):
@@ -39,32 +38,32 @@ def found():
 
 
 def test_finds_a_motif_on_both_strands_with_its_width_and_its_variants():
-    [motif] = pt.motifs(
-        database(
-            planted(random_strings(400, 60), "GATCCAGTTACGC", "GATCCGGTTACGC", "GCGTAACTGGATC", "")
-        ),
-        n=1,
-    )
+    variants = {
+        "A": dna(270, 70, "GATCCAGTTACGC", share=0.75, both_strands=False),
+        "G": dna(135, 70, "GATCCGGTTACGC", share=0.75, seed=1),
+    }
+    [motif] = pt.motifs(pt.SequenceDatabase.concat(variants), n=1)
     assert motif.consensus in ("GATCCAGTTACGC", "GATCCRGTTACGC")
     assert motif.probabilities[5, 2] == pytest.approx(1 / 3, abs=0.06)
     assert motif.p_value < 1e-20
 
 
 def test_erases_each_motif_before_the_next():
-    motifs = pt.motifs(
-        database(planted(random_strings(600, 60), "GGATTAGCA", "GGATTAGCA", "CCTGACTCTT", ""))
-    )
+    parts = {
+        1: dna(400, 70, "GGATTAGCA", share=0.75),
+        2: dna(200, 70, "CCTGACTCTT", share=0.75, seed=1),
+    }
+    motifs = pt.motifs(pt.SequenceDatabase.concat(parts))
     assert [motif.consensus for motif in motifs[:2]] == ["GGATTAGCA", "CCTGACTCTT"]
     assert motifs[2].p_value > 0.05
     assert "not significant" in repr(motifs)
 
 
-@pytest.mark.parametrize(
-    ("letters", "word", "molecule"),
-    [(AMINO_ACIDS, "WHKCM", "protein"), ("acgu", "uguaaaua", "rna")],
-)
-def test_other_molecules_have_one_strand(letters, word, molecule):
-    motifs = pt.motifs(database(planted(random_strings(200, 50, letters), word, "")), n=1)
+@pytest.mark.parametrize(("word", "molecule"), [("WHKCM", "protein"), ("uguaaaua", "rna")])
+def test_other_molecules_have_one_strand(word, molecule):
+    rna = dna(200, 58, "TGTAAATA", share=0.5, both_strands=False)
+    rna = database("".join(item for (item,) in row).lower().replace("t", "u") for row in rna)
+    motifs = pt.motifs(rna if molecule == "rna" else protein(200, 50, word), n=1)
     assert (motifs[0].consensus, motifs[0].molecule) == (word.upper(), molecule)
     assert set(motifs.sites().strand) == {"+"}
     motifs.write(file := io.BytesIO(), format="meme")
@@ -72,31 +71,30 @@ def test_other_molecules_have_one_strand(letters, word, molecule):
 
 
 def test_what_the_control_has_too_is_no_motif():
-    control = database(["".join(planted(random_strings(300, 60, seed=1), "TTTCCCGGGAT"))])
-    peaks = database(planted(random_strings(300, 60), "GGATTAGCA", "TTTCCCGGGAT"))
-    assert pt.motifs(peaks, control, n=1)[0].consensus == "GGATTAGCA"
-    assert (
-        pt.motifs(database(planted(random_strings(300, 60), "TTTCCCGGGAT")), control, n=1)[
-            0
-        ].p_value
-        > 0.05
+    control = database(
+        "".join(item for row in dna(300, 70, "TTTCCCGGGAT", seed=1) for (item,) in row)
     )
+    peaks = dna(300, 70, "GGATTAGCA", "TTTCCCGGGAT", share=0.5)
+    assert pt.motifs(peaks, control, n=1)[0].consensus == "GGATTAGCA"
+    assert pt.motifs(dna(300, 70, "TTTCCCGGGAT"), control, n=1)[0].p_value > 0.05
 
 
 @pytest.mark.parametrize("control_length", [None, 25, 200])
 def test_random_sequences_seldom_give_a_motif(control_length):
     def is_significant(seed):
-        control = control_length and database(random_strings(100, control_length, seed=100 + seed))
+        control = control_length and dna(100, control_length, seed=100 + seed)
         return any(
-            motif.p_value < 0.05
-            for motif in pt.motifs(database(random_strings(100, 70, seed=seed)), control, n=1)
+            motif.p_value < 0.05 for motif in pt.motifs(dna(100, 70, seed=seed), control, n=1)
         )
 
     assert sum(map(is_significant, range(20))) <= 2
 
 
 def test_copies_of_a_sequence_are_not_evidence():
-    assert pt.motifs(database(random_strings(20, 50) * 30), n=1)[0].p_value > 0.05
+    assert (
+        pt.motifs(pt.SequenceDatabase.concat(dict.fromkeys(range(30), dna(20, 50))), n=1)[0].p_value
+        > 0.05
+    )
 
 
 def test_a_run_repeats(found):
@@ -212,10 +210,10 @@ def test_the_command(tmp_path):
     [
         (database(["ACGTACGT"] * 50), {}, "10 or more distinct peaks .* there are 1"),
         (pt.SequenceDatabase.parse(["to be"]), {}, "needs sequences of letters"),
-        (database(random_strings(20, 30, AMINO_ACIDS)), {"both_strands": True}, "needs DNA or RNA"),
+        (protein(20, 30), {"both_strands": True}, "needs DNA or RNA"),
         (
             "example:peaks",
-            {"control": database(random_strings(20, 30, AMINO_ACIDS))},
+            {"control": protein(20, 30)},
             "expected dna",
         ),
         ("example:peaks", {"min_width": 40}, "`max_width` must be from"),

@@ -208,12 +208,8 @@ def test_parallel_episodes_get_the_rules_of_their_count():
 
 
 def planted_stream(n_events, seed):
-    chance = np.random.default_rng(seed)
-    items = chance.integers(0, 30, n_events)
-    starts = 10 * chance.choice(n_events // 10, n_events // 60, replace=False)
-    items[starts], items[starts + 3] = 31, 32
-    items[starts[chance.random(len(starts)) < 0.8] + 5] = 33
-    return pt.SequenceDatabase.from_lists([items.tolist()])
+    options = {"confidence": 0.8, "rate": 1 / 60, "window": 8, "n_items": 30, "seed": seed}
+    return pt.generate.stream(n_events, rules="31 32 => 33", **options).db
 
 
 def test_a_planted_rule_outranks_its_lucky_variants_and_holds_on_new_data():

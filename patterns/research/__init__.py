@@ -1,0 +1,1 @@
+"""Comparing algorithms, and generating data."""

@@ -1,0 +1,262 @@
+"""`compare`: algorithms, thresholds and data sets, each combination in a process of its own."""
+
+import os
+import platform
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from patterns.core.database import SequenceDatabase
+from patterns.core.pattern import is_collection
+from patterns.core.times import exact_number
+from patterns.engine.memory import bytes_in, physical_memory
+from patterns.engine.progress import Progress
+from patterns.engine.tasks import available_cores
+from patterns.errors import PatternsError, counted
+from patterns.formats.databases import read
+from patterns.formats.files import name_of
+from patterns.mining.mine import ask
+from patterns.mining.thresholds import positive
+from patterns.research.quest import quest
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+QUEST_PREFIX = "quest:"
+SPMF_PREFIX = "spmf:"
+_TYPES = {
+    "data": "str",
+    "sequences": "int64",
+    "min_support": "str",
+    "min_count": "int64",
+    "algorithm": "str",
+    "repeat": "int64",
+    "status": "str",
+    "seconds": "float64",
+    "peak MB": "float64",
+    "added MB": "float64",
+    "patterns": "Int64",
+    "candidates": "Int64",
+    "projections": "Int64",
+    "scans": "Int64",
+    "agrees": "boolean",
+    "message": "str",
+}
+
+
+class _Case(NamedTuple):
+    data: str
+    db: SequenceDatabase
+    min_support: float | str
+    min_count: int
+
+
+def compare(
+    data: Any,
+    min_support: Sequence[float | str] | float | str,
+    *,
+    algorithms: Sequence[str] = ("gsp", "freespan", "prefixspan", "spam"),
+    sizes: Sequence[int] | None = None,
+    repeats: int = 3,
+    time_limit: float = 60,
+    memory_limit: str | int | None = None,
+    spmf: str | os.PathLike[str] | None = None,
+    n_jobs: int | None = 1,
+    progress: bool | None = None,
+    **options: Any,
+) -> "pd.DataFrame":
+    """Time algorithms on the same questions, and check that they agree. A row is one run.
+
+    Each run has a fresh process. The time is that of mining alone, without reading or compiling.
+    A run that fails has its cause in `status`, and is not repeated.
+
+    >>> import patterns as pt
+    >>> runs = pt.compare(pt.load_example("gsp"), 2, algorithms=["gsp", "prefixspan"], repeats=1)
+    >>> runs[["algorithm", "status", "patterns", "candidates", "projections", "agrees"]]
+        algorithm status  patterns  candidates  projections  agrees
+    0         gsp     ok        53         118            0    True
+    1  prefixspan     ok        53         ...
+
+    Parameters
+    ----------
+    data
+        A database, a file, or a name such as quest:C10-T2.5-S4-I1.25-D100K. Or several of
+        those, in a list or by name.
+    min_support
+        The thresholds: counts, or shares such as 1%.
+    algorithms
+        Miners and plug-ins by name, or SPMF's, such as spmf:PrefixSpan.
+    sizes
+        Take the first so many sequences of each data set, for each of these numbers.
+    repeats
+        The runs of each combination.
+    time_limit
+        The seconds that a run may take.
+    memory_limit
+        The memory that its process may take, such as 4GB. By default, half of the machine's.
+    spmf
+        The path of spmf.jar.
+    n_jobs
+        The threads of each run. SPMF and most plug-ins use one.
+    progress
+        Show a bar; by default, in terminals and notebooks.
+    options
+        Further options of `mine`, for every run.
+    """
+    from patterns.research.spmf import check_jar, run_spmf
+    from patterns.research.supervision import Limits
+    from patterns.research.trial import run_trial
+
+    algorithms = list(dict.fromkeys(map(str, _several("algorithms", algorithms))))
+    if (seconds := exact_number(time_limit)) is None or seconds <= 0:
+        raise PatternsError(f"`time_limit` must be a number of seconds, not {time_limit!r}")
+    memory = (
+        physical_memory() // 2 if memory_limit is None else bytes_in(memory_limit, "memory_limit")
+    )
+    limits, repeats = Limits(float(seconds), memory), positive("repeats", repeats, 1)
+    own = [name for name in algorithms if not name.lower().startswith(SPMF_PREFIX)]
+    if (spmf is None) != (own == algorithms):
+        raise PatternsError(
+            "SPMF takes part by `spmf`, the path of its jar, with `algorithms` such as "
+            "spmf:PrefixSpan"
+        )
+    if spmf is not None:
+        check_jar(jar := Path(spmf).expanduser().resolve())
+    for name in {"algorithm", "top_k"} & set(options):
+        raise PatternsError(f"`compare` takes `algorithms` and thresholds, and no `{name}`")
+    options |= {"n_jobs": n_jobs, "progress": False}
+    cases = list(
+        _cases(data, sizes, _several("min_support", min_support), own or ["auto"], options)
+    )
+
+    # The repeats lie far apart, so that a slow spell of the machine does not hit one algorithm.
+    plan = list(product(range(1, repeats + 1), range(len(cases)), algorithms))
+    runs: dict[tuple[int, str], list[dict[str, Any]]] = {}
+    with Progress("comparing", progress) as bar:
+        for position, (repeat, number, algorithm) in enumerate(plan):
+            case, earlier = cases[number], runs.setdefault((number, algorithm), [])
+            if earlier and earlier[-1]["status"] != "ok":
+                continue
+            bar.share_done, bar.status = position / len(plan), f"{algorithm} at {case.min_support}"
+            with tempfile.TemporaryDirectory(prefix="patterns-") as folder:
+                setting, asked = (
+                    (Path(folder), limits, bar),
+                    {**options, "min_support": case.min_support},
+                )
+                if algorithm in own:
+                    row = run_trial(algorithm, case.db, asked, *setting)
+                else:
+                    row = run_spmf(
+                        jar, algorithm[len(SPMF_PREFIX) :], ask(case.db, **asked), *setting
+                    )
+            earlier.append(row | {"algorithm": algorithm, "repeat": repeat})
+    by_case = [
+        [row for name in algorithms for row in runs[number, name]] for number in range(len(cases))
+    ]
+    return _frame(cases, by_case).assign(
+        **_setting(ask(cases[0].db, 1, algorithm=(own or ["auto"])[0], **options).threads)
+    )
+
+
+def plot_comparison(runs: "pd.DataFrame") -> "Figure":
+    """Time and memory against the threshold, and against the size if that varies, on log axes.
+
+    A point is the median of the repeats, and its bar their range. `runs` is what `compare`
+    returns, or its CSV file read again.
+    """
+    from patterns.plots.comparison import comparison_figure
+
+    return comparison_figure(runs)
+
+
+def _several(option: str, values: Any) -> list[Any]:
+    if not (listed := list(values) if is_collection(values) else [values]):
+        raise PatternsError(f"`{option}` is empty")
+    return listed
+
+
+def _cases(
+    data: Any,
+    sizes: Sequence[int] | None,
+    thresholds: list[Any],
+    algorithms: list[str],
+    options: dict[str, Any],
+) -> Iterator[_Case]:
+    """Asking every question first keeps a mistake from costing a long run."""
+    for name, whole in _named(data).items():
+        for size in [len(whole)] if sizes is None else _several("sizes", sizes):
+            if positive("sizes", size, 1) > len(whole):
+                raise PatternsError(
+                    f"`sizes` has {size:,}, but {name} has only {counted(len(whole), 'sequence')}"
+                )
+            db = whole if size == len(whole) else whole[:size]
+            for threshold in thresholds:
+                questions = [ask(db, threshold, algorithm=name, **options) for name in algorithms]
+                yield _Case(name, db, threshold, questions[0].min_count)
+
+
+def _named(data: Any) -> dict[str, SequenceDatabase]:
+    if not isinstance(data, Mapping):
+        sources = [data] if isinstance(data, SequenceDatabase) else _several("data", data)
+        data = {
+            f"data {number}"
+            if isinstance(source, SequenceDatabase)
+            else name_of(source).removeprefix(QUEST_PREFIX): source
+            for number, source in enumerate(sources, 1)
+        }
+    return {str(name): as_data(data[name]) for name in _several("data", data)}
+
+
+def as_data(source: Any, **reading: Any) -> SequenceDatabase:
+    if isinstance(source, str) and source.startswith(QUEST_PREFIX):
+        return quest(source.removeprefix(QUEST_PREFIX)).db
+    return source if isinstance(source, SequenceDatabase) else read(source, **reading)
+
+
+def _frame(cases: list[_Case], runs: list[list[dict[str, Any]]]) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = []
+    for case, own_runs in zip(cases, runs, strict=True):
+        answers = {(run["algorithm"], run["answer"]) for run in own_runs if "answer" in run}
+        votes = Counter(answer for _, answer in answers)
+        for run in own_runs:
+            has_peer = "answer" in run and len(answers) > 1
+            rows.append(
+                {
+                    **case._asdict(),
+                    "sequences": len(case.db),
+                    "message": "",
+                    **run,
+                    **{
+                        f"{name} MB": round(run[name] / 1e6, 2)
+                        for name in ("peak", "added")
+                        if name in run
+                    },
+                    "agrees": 2 * votes[run["answer"]] > len(answers) if has_peer else None,
+                    "min_support": str(case.min_support),
+                    "db": None,
+                }
+            )
+    return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
+
+
+def _setting(threads: int) -> dict[str, Any]:
+    from importlib.metadata import version
+
+    from llvmlite.binding import get_host_cpu_name
+
+    packages = ", ".join(
+        f"{name} {version(name)}" for name in ("sequential-patterns", "numba", "numpy")
+    )
+    return {
+        "threads": threads,
+        "versions": f"{packages}, Python {platform.python_version()}",
+        "hardware": f"{platform.machine()} {get_host_cpu_name()}, "
+        f"{counted(available_cores(), 'core')}, "
+        f"{physical_memory() / 1e9:.0f} GB, {platform.system()}",
+    }

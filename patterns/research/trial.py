@@ -1,0 +1,181 @@
+"""One timed run of one of this library's miners, in a process of its own."""
+
+import hashlib
+import json
+import os
+import pickle
+import sys
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+import psutil
+from numba.core import event
+
+from patterns.core.database import SequenceDatabase
+from patterns.core.store import Store
+from patterns.engine.progress import Progress
+from patterns.errors import PatternsError
+from patterns.miners import registry
+from patterns.mining.answer import answer
+from patterns.mining.mine import ask, find
+from patterns.mining.question import Question
+from patterns.research.supervision import Limits, watch
+
+Row = dict[str, Any]
+
+# The process keeps its own time. This allowance for starting and compiling is for one that cannot.
+_SECONDS_TO_START = 180
+_SECONDS_TO_WARM_UP = 2
+
+
+def run_trial(
+    algorithm: str,
+    db: SequenceDatabase,
+    options: dict[str, Any],
+    folder: Path,
+    limits: Limits,
+    bar: Progress,
+) -> Row:
+    # A miner that was defined in a script or a notebook cannot be imported, so it travels by value.
+    miner = None if algorithm == "auto" else registry.get_miner(algorithm)
+    with (folder / "order").open("wb") as stream:
+        cloudpickle.dump((miner, db, {**options, "algorithm": algorithm}, limits.seconds), stream)
+    environment = os.environ | {
+        "PATTERNS_COMPILE": "always",
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    command = [sys.executable, "-P", "-m", __name__, folder]
+    row = _run(command, folder, limits, bar, environment)
+    # Compiling leaves memory in use, so such a run only fills the cache for the one that counts.
+    return _run(command, folder, limits, bar, environment) if row.get("compiled") else row
+
+
+def _run(
+    command: list[Any], folder: Path, limits: Limits, bar: Progress, environment: dict[str, str]
+) -> Row:
+    (folder / "report").unlink(missing_ok=True)
+    ended = watch(
+        command,
+        folder,
+        limits._replace(seconds=limits.seconds + _SECONDS_TO_START),
+        bar,
+        environment,
+    )
+    if ended.breach:
+        return {"status": ended.breach}
+    if not (folder / "report").exists():
+        last_words = ended.log.strip().splitlines()[-1:] if ended.exit_code == 1 else []
+        return {
+            "status": "crashed",
+            "message": "".join(last_words) or f"exit code {ended.exit_code}",
+        }
+    row: Row = json.loads((folder / "report").read_text())
+    if row["status"] == "ok":
+        before, after = row.pop("held")
+        row["peak"] = max(before, after, ended.peak(*row.pop("interval")))
+        row["added"] = row["peak"] - before
+    return row
+
+
+def fingerprint(store: Store) -> str:
+    """Equal for results that have the same patterns and supports, over one alphabet."""
+    digest = hashlib.sha256(store.supports[store.results].astype(np.int64).tobytes())
+    digest.update(store.lengths_of(store.results).astype(np.int64).tobytes())
+    for nodes in store.in_chunks(store.results):
+        digest.update(store.flatten(nodes)[0].astype(np.int32).tobytes())
+    return digest.hexdigest()
+
+
+class _Stopwatch(event.Listener):  # type: ignore[misc]
+    """Stands still while Numba compiles a function or loads it from its cache."""
+
+    def __init__(self) -> None:
+        self._pauses, self._lock = 0, threading.RLock()
+        self._before, self._since = 0.0, time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        with self._lock:
+            return self._before + (0 if self._pauses else time.perf_counter() - self._since)
+
+    def restart(self) -> None:
+        with self._lock:
+            self._before, self._since = 0.0, time.perf_counter()
+
+    def on_start(self, _: object = None, change: int = 1) -> None:
+        with self._lock:
+            self._before, self._since = self.seconds, time.perf_counter()
+            self._pauses += change
+
+    def on_end(self, _: object = None) -> None:
+        self.on_start(change=-1)
+
+
+def _measured(question: Question, clock: _Stopwatch) -> Row:
+    process = psutil.Process()
+    before, started = process.memory_info().rss, time.monotonic()
+    clock.restart()
+    found = find(question)
+    clock.on_start()
+    return {
+        "status": "ok",
+        "seconds": clock.seconds,
+        "interval": (started, time.monotonic()),
+        "held": (before, process.memory_info().rss),
+        "patterns": len(found),
+        **{name: int(count) for name, count in found.work.items()},
+        "answer": fingerprint(found._store),
+    }
+
+
+def _warm_up(question: Question) -> None:
+    """The same question on a few events, so that the run itself has next to nothing to load."""
+    events, n_items = question.events, len(question.alphabet)
+    commonest = np.argsort(-events.item_supports(n_items))[:3]
+    offsets = events.sequence_offsets[:21]
+    sample = events.take_runs(offsets[:-1], np.minimum(offsets[1:], offsets[:-1] + 4))
+    sample = sample.keep_items(np.isin(np.arange(n_items), commonest))
+    answer(
+        replace(question, events=sample, min_count=1, max_patterns=None), Progress("", show=False)
+    )
+
+
+def _main(folder: Path) -> None:
+    def end_with(row: Row) -> None:
+        with ending:
+            (folder / "report").write_text(json.dumps(row))
+            os._exit(0)
+
+    def keep_time() -> None:
+        while clock.seconds <= time_limit + (0 if is_warm.is_set() else _SECONDS_TO_WARM_UP):
+            time.sleep(0.05)
+        end_with({"status": "timed out"})
+
+    with (folder / "order").open("rb") as stream:
+        miner, db, options, time_limit = pickle.load(stream)
+    if miner is not None:
+        registry.register(miner)
+    question, ending, clock = ask(db, **options), threading.Lock(), _Stopwatch()
+    is_warm = threading.Event()
+    event.register("numba:compiler_lock", clock)
+    threading.Thread(target=keep_time, daemon=True).start()
+    try:
+        with event.install_recorder("numba:compile") as compilations:
+            _warm_up(question)
+            clock.restart()
+            is_warm.set()
+            row = _measured(question, clock)
+        end_with(row | {"compiled": bool(compilations.buffer)})
+    except PatternsError as error:
+        end_with({"status": "refused", "message": str(error)})
+    except MemoryError:
+        end_with({"status": "out of memory"})
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]))

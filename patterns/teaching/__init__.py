@@ -1,0 +1,1 @@
+"""Step-by-step traces of the miners, and their rendering."""

@@ -1,0 +1,131 @@
+import importlib.util
+import io
+import os
+import shutil
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numba
+import numpy as np
+import pandas as pd
+import pytest
+
+import patterns as pt
+from patterns.miners import registry
+from patterns.research import spmf, trial
+
+
+@pytest.fixture(autouse=True)
+def own_registry(monkeypatch):
+    monkeypatch.setattr(registry, "_miners", pt.all_miners())
+
+
+def test_a_failure_is_a_row_and_the_others_survive():
+    @pt.miner
+    def items_only(job):
+        yield from (([item], job.db.support([item])) for item in job.db.alphabet)
+
+    pt.miner(lambda job: time.sleep(60), name="hangs")
+    pt.miner(lambda job: os._exit(9), name="dies")
+    pt.miner(lambda job: 1 / 0, name="raises")
+    pt.miner(lambda job: [np.ones(1 << 24) for _ in range(12)] and time.sleep(60), name="greedy")
+    names = ["gsp", "hangs", "dies", "raises", "greedy", "items_only", "prefixspan"]
+    runs = pt.compare(
+        "example:textbook", 2, algorithms=names, repeats=1, time_limit=1, memory_limit="600MB"
+    ).set_index("algorithm")
+    assert runs.status.tolist() == [
+        "ok",
+        "timed out",
+        "crashed",
+        "crashed",
+        "out of memory",
+        "ok",
+        "ok",
+    ]
+    assert runs.message[["dies", "raises"]].tolist() == [
+        "exit code 9",
+        "ZeroDivisionError: division by zero",
+    ]
+    assert runs.agrees.dropna().to_dict() == {"gsp": True, "items_only": False, "prefixspan": True}
+    assert runs.patterns.dropna().tolist() == [53, 6, 53]
+    assert (runs["peak MB"].dropna() > runs["added MB"].dropna()).all()
+    assert "numba" in runs.versions["gsp"]
+
+
+def test_sizes_repeats_options_and_the_plot():
+    db = pt.load_example("purchases")
+    runs = pt.compare(
+        {"shop": db}, "20%", algorithms=["spam", "auto"], sizes=[50, 200], repeats=2, max_gap="30D"
+    )
+    assert runs.status.tolist() == ["refused", "ok", "ok"] * 2
+    assert "cannot honour `max_gap`" in runs.message[0]
+    assert runs.patterns[1::3].tolist() == [
+        len(pt.mine(db[:n], "20%", max_gap="30D")) for n in (50, 200)
+    ]
+    assert (runs.min_count.unique().tolist(), runs.agrees.count()) == ([10, 40], 0)
+    for table in (runs, pd.read_csv(io.StringIO(runs.to_csv()))):
+        time_axes, _ = pt.plot_comparison(table).axes
+        assert (time_axes.get_xlabel(), time_axes.get_xscale(), time_axes.get_yscale()) == (
+            "Sequences",
+            "log",
+            "log",
+        )
+
+
+def test_the_clock_stands_still_while_numba_compiles(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(trial, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    clock = trial._Stopwatch()
+    for now[0], happens in enumerate(
+        [clock.restart, clock.on_start, clock.on_start, clock.on_end, clock.on_end]
+    ):
+        happens()
+    now[0] = 6
+    assert clock.seconds == 1 + 2
+    with numba.core.event.install_listener("numba:compiler_lock", clock):
+        numba.njit(lambda: 0)()
+    assert clock._since == 6
+
+
+def test_the_output_of_spmf_is_read_in_any_order():
+    found = pt.mine(pt.SequenceDatabase.from_lists([[1, [2, 3]], [1, [2, 3]], [3]]), 2)
+    lines = [
+        " -1 ".join(" ".join(map(str, reversed(items))) for items in pattern.elements)
+        + f" -1  #SUP: {n}"
+        for pattern, n in found.items()
+    ]
+    count, tree = spmf._patterns_in("\r\n".join(reversed(lines)).encode())
+    assert (count, trial.fingerprint(tree)) == (7, trial.fingerprint(found._store))
+    assert trial.fingerprint(spmf._patterns_in(b"")[1]) == trial.fingerprint(found.take([])._store)
+
+
+@pytest.mark.skipif(
+    not (shutil.which("java") and importlib.util.find_spec("spmf")), reason="there is no SPMF"
+)
+def test_spmf_takes_part():
+    jar = Path(importlib.util.find_spec("spmf").origin).parent / "binaries/spmf.jar"
+    names = ["auto", "spmf:PrefixSpan", "spmf:Nothing"]
+    runs = pt.compare("example:textbook", 2, algorithms=names, spmf=jar, repeats=1)
+    assert (runs.status.tolist(), runs.agrees.dropna().tolist()) == (
+        ["ok", "ok", "crashed"],
+        [True, True],
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"algorithms": ["gps"]}, "unknown algorithm"),
+        ({"algorithms": ["spmf:GSP"]}, "the path of its jar"),
+        ({"algorithms": ["spmf:GSP"], "spmf": "nowhere.jar"}, "there is no file"),
+        ({"min_support": [2, 9]}, "only 4 sequences"),
+        ({"sizes": [9]}, "only 4 sequences"),
+        ({"memory_limit": 4}, "such as '4GB'"),
+        ({"maxgap": 1}, "did you mean 'max_gap'"),
+    ],
+)
+def test_mistakes_cost_no_run(options, message, monkeypatch):
+    monkeypatch.delattr(trial, "watch")
+    with pytest.raises(pt.PatternsError, match=message):
+        pt.compare("example:textbook", **{"min_support": 2} | options)
