@@ -131,3 +131,22 @@ def reading(data: Path) -> Iterator[Case]:
         yield Case(
             path.name, {"read": lambda: pt.read(path)}, lambda _: {}, {"pandas": with_pandas}
         )
+
+
+@suite
+def study(_: Path) -> Iterator[Case]:
+    """Explaining and generating."""
+    command = [
+        sys.executable,
+        "-m",
+        "patterns",
+        "explain",
+        "example:textbook",
+        "-s",
+        2,
+        "-a",
+        "gsp",
+    ]
+    yield Case("patterns explain", {"ours": lambda: run_process(command, 60)}, lambda _: {})
+    quest = functools.partial(pt.generate.quest, "C10-T2.5-S4-I1.25-D1M")
+    yield Case("A million Quest sequences", {"ours": quest}, lambda _: {})

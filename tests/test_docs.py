@@ -12,14 +12,14 @@ from patterns.miners import registry
 from tests.helpers import run_command
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def pages_with(text):
     return pytest.mark.parametrize(
         "page",
         [page for page in PAGES if text in page.read_text(encoding="utf-8")],
-        ids=lambda page: page.name,
+        ids=lambda page: str(page.relative_to(ROOT)),
     )
 
 
@@ -36,9 +36,12 @@ def test_python_examples(page, tmp_path, monkeypatch):
 
 @pages_with("```sh\npatterns ")
 def test_commands(page, tmp_path):
+    text = page.read_text(encoding="utf-8")
     for line in re.findall(
-        r"^patterns (\w+ example:.*)", page.read_text(encoding="utf-8"), re.MULTILINE
+        r"^patterns ((?:\w+ (?:example|quest):|generate ).*)", text, re.MULTILINE
     ):
+        if line.startswith("compare"):  # one threshold and one repeat are enough here
+            line = re.sub(r"( -s \S+)( -s \S+)+", r"\1 --repeats 1", line)
         done = run_command(*shlex.split(line), cwd=tmp_path)
         assert done.returncode == 0, done.stderr
 

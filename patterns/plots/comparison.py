@@ -15,6 +15,7 @@ from patterns.core.views import shortened
 from patterns.errors import PatternsError
 
 _MOST_PANELS = 8
+_LEAST = {"seconds": 1e-4, "added MB": 0.1, "peak MB": 0.1}  # a log axis has no 0
 _COLUMNS = {
     "data",
     "sequences",
@@ -24,6 +25,7 @@ _COLUMNS = {
     "status",
     "seconds",
     "peak MB",
+    "added MB",
 }
 
 
@@ -54,9 +56,13 @@ def comparison_figure(runs: pd.DataFrame) -> Figure:
             runs.algorithm.unique(), colours, cycle("osD^v<>PX"), strict=False
         )
     }
+    # What a process holds before it mines hides the differences, but of SPMF only the sum is known.
+    memory = "added MB", "Memory for mining (MB)"
+    if runs["added MB"][runs.status == "ok"].isna().any():
+        memory = "peak MB", "Peak memory of the process (MB)"
     for panel, (time_axes, memory_axes) in zip(panels, grid, strict=True):
         _draw(time_axes, panel, "seconds", "Time (s)", styles)
-        _draw(memory_axes, panel, "peak MB", "Peak memory (MB)", styles)
+        _draw(memory_axes, panel, *memory, styles)
     handles = [Line2D([], [], label=name, **style) for name, style in styles.items()]
     if (runs.status != "ok").any():
         handles.append(
@@ -85,16 +91,11 @@ def _draw(ax: Axes, panel: _Panel, figure: str, label: str, styles: dict[str, An
     ax.set(xscale="log", yscale="log", ylabel=label)
     for rank, (name, style) in enumerate(styles.items()):
         own = runs[runs.algorithm == name]
-        values = own[(own.status == "ok") & (own[figure] > 0)].groupby(across)[figure]
-        middle = values.median()
+        values = own[figure].clip(lower=_LEAST[figure]).groupby(own[across])
+        middle = values.median().dropna()
         if len(middle):
-            ax.errorbar(
-                middle.index,
-                middle,
-                [middle - values.min(), values.max() - middle],
-                markersize=5,
-                **style,
-            )
+            spread = [(middle - values.min()).dropna(), (values.max() - middle).dropna()]
+            ax.errorbar(middle.index, middle, spread, markersize=5, **style)
         failed = own[across][own.status != "ok"].unique()
         heights = [0.97 - 0.04 * rank] * len(failed)
         ax.plot(failed, heights, "x", color=style["color"], transform=ax.get_xaxis_transform())

@@ -10,10 +10,10 @@ import numpy as np
 from patterns.core import containment, notation
 from patterns.core.alphabet import Item
 from patterns.core.constraints import Constraints
-from patterns.core.containment import ItemTimes, Match, Sequences
+from patterns.core.containment import ItemTimes, Match
 from patterns.core.events import Events
-from patterns.core.occurrences import occurrences_of
-from patterns.core.pattern import Pattern
+from patterns.core.occurrences import Places, occurrences_of
+from patterns.core.pattern import Pattern, code_of
 from patterns.engine.kernel import Array
 from patterns.teaching.overview import limits_of
 from patterns.teaching.sections import Excerpt, Section, Table, code
@@ -91,12 +91,8 @@ def _attempts(
 ) -> Iterator[Attempt]:
     question, given = lesson.question, limits_of(lesson.question)
     elements = [Pattern.of((items,), question.alphabet) for items in lesson.pattern(steps).elements]
-    is_own = np.isin(np.arange(len(question.alphabet)), np.array(steps) >> 1)
-    index, match = ItemTimes.for_any_of(events, len(is_own)), Match.up_to(len(steps))
-    own = events.keep_items(is_own)
-    containment.index_sequence(
-        Sequences.of(own)._replace(elapsed=own.ticks - events.ticks[:1]), 0, index
-    )
+    places, match = Places.of(events, code_of(np.array(steps))), Match.up_to(len(steps))
+    index = ItemTimes(places.offsets[:-1], places.offsets[1:], places.times, places.offsets[:0])
     containment.load(np.array(steps), 0, len(steps), match)
 
     def time_of(elapsed: int) -> str:

@@ -90,7 +90,9 @@ def test_convert(patterns):
     assert messages.startswith("warning: left out the ids")
 
 
-@pytest.mark.parametrize("command", ["mine", "rules", "cluster", "trends", "info", "convert"])
+@pytest.mark.parametrize(
+    "command", ["explain", "mine", "rules", "cluster", "trends", "info", "convert"]
+)
 def test_the_examples_in_the_help_run(patterns, command, tmp_path):
     (tmp_path / "orders.csv").write_bytes(pt.examples()["purchases"].read_bytes())
     for name in ("march.csv", "april.csv"):
