@@ -45,6 +45,24 @@ print(json.dumps([min(seconds), round(found.to_numpy().sum())]))
 """
 
 
+_SPARK = """
+import json, sys, time
+from pyspark.ml.fpm import PrefixSpan
+from pyspark.sql import SparkSession, functions
+settings = {"driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "driver.memory": "12g"}
+settings = {f"spark.{name}": value for name, value in (settings | {"ui.enabled": "false"}).items()}
+session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+lines = [line.strip().removesuffix("-2").split("-1") for line in open(sys.argv[1])]
+rows = [([list(map(int, event.split())) for event in line if event.strip()],) for line in lines]
+frame = session.createDataFrame(rows, "sequence array<array<int>>").cache()
+miner = PrefixSpan(minSupport=(int(sys.argv[2]) - 0.5) / frame.count(), maxPatternLength=1000)
+started = time.perf_counter()
+found = miner.findFrequentSequentialPatterns(frame)
+count, total = found.agg(functions.count("freq"), functions.sum("freq")).first()
+print(json.dumps([time.perf_counter() - started, count, total]))
+"""
+
+
 def folder_of(package: str) -> Path:
     if (spec := importlib.util.find_spec(package)) is None:
         raise PeerError("is not installed")
@@ -81,6 +99,21 @@ def effspm(path: Path, min_count: int) -> Peer:
             _, log = run_process([sys.executable, "-c", _EFFSPM, converted, min_count], limit)
         seconds, count = json.loads(log.splitlines()[-1])
         return Run(seconds, {"patterns of several items": count})
+
+    return run
+
+
+def spark(path: Path, min_count: int) -> Peer:
+    """Its clock starts with the sequences in memory, and the patterns are only counted."""
+
+    def run(limit: float) -> Run:
+        folder_of("pyspark")
+        try:
+            _, log = run_process([sys.executable, "-c", _SPARK, path, min_count], limit + 30)
+        except PeerError as error:  # starting up takes less than the extra time
+            raise PeerError(f"> {limit:.0f}" if ">" in str(error) else error) from None
+        seconds, count, total = json.loads(log.splitlines()[-1])
+        return Run(seconds, {"patterns": count, "as the sum of supports": total})
 
     return run
 

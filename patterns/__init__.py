@@ -19,12 +19,14 @@ from patterns.dna.motif_set import MotifSet, read_motifs
 from patterns.errors import PatternsError, PatternsWarning
 from patterns.formats.databases import load_example, read, write
 from patterns.formats.files import examples
+from patterns.formats.partitioned import PartitionedDatabase, read_partitioned
 from patterns.miners.job import Job
 from patterns.miners.middle_out import code_word
 from patterns.miners.registry import all_miners, miner
 from patterns.mining.mine import mine
 from patterns.mining.pattern_set import PatternSet
 from patterns.mining.rule_set import Rule, RuleSet
+from patterns.mining.stream import PatternStream, mine_in_batches
 from patterns.research import generate
 from patterns.research.compare import compare, plot_comparison
 from patterns.teaching.explain import Trace, explain
@@ -36,8 +38,10 @@ __all__ = [
     "Job",
     "Motif",
     "MotifSet",
+    "PartitionedDatabase",
     "Pattern",
     "PatternSet",
+    "PatternStream",
     "PatternsError",
     "PatternsWarning",
     "Rule",
@@ -55,11 +59,13 @@ __all__ = [
     "generate",
     "load_example",
     "mine",
+    "mine_in_batches",
     "miner",
     "motifs",
     "plot_comparison",
     "read",
     "read_motifs",
+    "read_partitioned",
     "trends",
     "write",
 ]

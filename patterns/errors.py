@@ -17,6 +17,10 @@ class NoPatternsError(PatternsError):
     """No pattern tells the sequences apart."""
 
 
+class TooManyPatternsError(PatternsError):
+    """A search has passed `max_patterns`."""
+
+
 class PatternsWarning(UserWarning):
     """Something was left out, and the rest of the job was done."""
 

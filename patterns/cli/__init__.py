@@ -1,6 +1,7 @@
 """The `patterns` command."""
 
 import os
+import signal
 import sys
 import warnings
 from typing import Any
@@ -28,6 +29,7 @@ __all__ = [
 
 def main() -> None:
     """Run the command, and turn whatever a user can mend into one line on standard error."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that unfinished files are removed
     with warnings.catch_warnings():
         warnings.simplefilter("always", PatternsWarning)
         warnings.showwarning = _show_warning
@@ -38,8 +40,8 @@ def main() -> None:
         except MemoryError:
             sys.exit("error: out of memory")
         except SystemExit as exit:
-            if exit.code == 130:  # Ctrl-C must not wait for a thread that is compiling
-                os._exit(130)
+            if exit.code in (130, 143):  # Ctrl-C must not wait for a thread that is compiling
+                os._exit(exit.code)
             raise
 
 

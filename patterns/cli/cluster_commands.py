@@ -29,7 +29,7 @@ Plot = Annotated[
     ),
 ]
 _MINING = "Mining, to choose the patterns yourself"
-_NOT_FOR_MINING = ("top_k", "n_jobs", "progress")
+_NOT_FOR_MINING = ("executor", "top_k", "n_jobs", "progress")
 
 
 @app.command(
@@ -71,7 +71,9 @@ def cluster(
     )
 )
 @with_options_of(pt.read, "reading", "Reading")
-@with_options_of(pt.cluster, "clustering", "Clustering", without=["patterns", "distance", "method"])
+@with_options_of(
+    pt.cluster, "clustering", "Clustering", without=["patterns", "distance", "method", "executor"]
+)
 def trends(
     file: Input,
     reading: dict[str, Any],

@@ -1,5 +1,7 @@
 """The subcommands that mine patterns."""
 
+import inspect
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -36,7 +38,7 @@ from patterns.engine.progress import notify
     )
 )
 @with_options_of(pt.read, "reading", "Reading")
-@with_options_of(pt.mine, "mining", "Mining")
+@with_options_of(pt.mine, "mining", "Mining", without=["max_patterns"])
 def mine(
     file: Input,
     reading: dict[str, Any],
@@ -60,6 +62,14 @@ def mine(
     timeline: Annotated[
         str | None, typer.Option(help="Draw occurrences of the top pattern on a timeline.")
     ] = None,
+    max_patterns: Annotated[
+        int | None,
+        typer.Option(
+            help="Stop with an error past this many patterns. By default 20 million, or a billion "
+            "if they go to --output as they are found.",
+            rich_help_panel="Mining",
+        ),
+    ] = None,
     option: PlugInOptions = None,
     show: Show = 20,
 ) -> None:
@@ -69,7 +79,14 @@ def mine(
     result_format(output or "-", to)
     check_outputs(file, output, pictures=[plot, graph, timeline])
 
-    found = pt.mine(pt.read(file, **reading), **named_values(option or []) | mining)
+    db, mining = _data_in(file, reading), named_values(option or []) | mining
+    mining |= {} if max_patterns is None else {"max_patterns": max_patterns}
+    if output is not None and plot is graph is timeline is None:
+        stream = pt.mine_in_batches(db, **mining)
+        stream.write(output, format=to)
+        notify(stream.summary())
+        return
+    found = pt.mine(db, **mining)
     if is_for_a_person(output, to):
         screen.show_patterns(found, show)
     else:
@@ -125,7 +142,7 @@ def rules(
     inputs = list(filter(None, (file, evaluate, predict_from)))
     for input in inputs:
         check_outputs(input, output, pictures=[graph])
-    db, *other = (pt.read(input, **reading) for input in inputs)
+    db, other = _data_in(file, reading), [pt.read(input, **reading) for input in inputs[1:]]
     found = pt.mine(db, **named_values(option or []) | mining).rules(**choosing)
     notify(found.summary())
     if evaluate is not None:
@@ -137,6 +154,15 @@ def rules(
     deliver(table, output, to, show)
     if graph is not None:
         screen.save_picture(found.plot(show), graph)
+
+
+def _data_in(file: str, reading: dict[str, Any]) -> pt.SequenceDatabase | pt.PartitionedDatabase:
+    if not Path(file).expanduser().is_dir():
+        return pt.read(file, **reading)
+    given = {name: value for name, value in reading.items() if value is not None}
+    for name in given.keys() - inspect.signature(pt.read_partitioned).parameters.keys():
+        raise pt.PatternsError(f"`{name}` does not apply to a folder of Parquet files")
+    return pt.read_partitioned(file, **given)
 
 
 @app.command()

@@ -24,7 +24,7 @@ _SHORT_FLAGS = {
     "k": "-k",
     "n": "-n",
 }
-_flags: dict[str, str] = {}
+_flags = {"executor": "--scheduler"}
 
 
 def with_options_of(
@@ -84,7 +84,7 @@ def _options_of(
         if parameter.kind is parameter.VAR_KEYWORD or parameter.default is parameter.empty:
             continue
         kind = _shell_type(parameter.annotation)
-        flag = _flags[parameter.name] = f"--{parameter.name.replace('_', '-')}"
+        flag = _flags.setdefault(parameter.name, f"--{parameter.name.replace('_', '-')}")
         flags = (
             [f"{flag}/--no-{flag[2:]}"]
             if kind is bool

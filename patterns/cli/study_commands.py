@@ -38,7 +38,9 @@ from patterns.teaching.explain import NOT_EXPLAINED, trace_format
     )
 )
 @with_options_of(pt.read, "reading", "Reading")
-@with_options_of(pt.mine, "mining", "Mining", without=[*NOT_EXPLAINED, "min_support", "algorithm"])
+@with_options_of(
+    pt.mine, "mining", "Mining", without=[*NOT_EXPLAINED, "min_support", "algorithm", "executor"]
+)
 @with_options_of(pt.explain, "explaining", "Explaining")
 def explain(
     file: Input,
@@ -69,7 +71,10 @@ def explain(
 )
 @with_options_of(pt.read, "reading", "Reading")
 @with_options_of(
-    pt.mine, "mining", "Mining", without=["min_support", "top_k", "algorithm", "n_jobs", "progress"]
+    pt.mine,
+    "mining",
+    "Mining",
+    without=["min_support", "top_k", "algorithm", "n_jobs", "executor", "progress"],
 )
 @with_options_of(pt.compare, "comparing", "Comparing")
 def compare(

@@ -10,6 +10,7 @@ from patterns.clustering.distances import DISTANCES, Distance, check_database
 from patterns.clustering.options import as_ks, as_method, as_weights
 from patterns.clustering.selection import informative_patterns
 from patterns.core.database import SequenceDatabase
+from patterns.engine.cluster import connected
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, counted, unknown
 from patterns.mining.pattern_set import PatternSet
@@ -35,6 +36,7 @@ def cluster(
     weights: Any = None,
     seed: int = 0,
     n_jobs: int | None = None,
+    executor: Any = None,
     progress: bool | None = None,
 ) -> Clusters:
     """Group the sequences, by default by the informative patterns that they contain.
@@ -75,11 +77,15 @@ def cluster(
         For samples and random starts.
     n_jobs
         The number of threads for patterns and distances; by default, one a core.
+    executor
+        The address of a Dask scheduler, or in Python a client, whose workers share the distances.
     progress
         Show a bar on long runs; by default, in terminals and notebooks.
     """
     check_database(db, "cluster")
     weighting = as_weights(db, weights)
+    if executor is not None and str(distance or "patterns").lower() == "patterns":
+        raise PatternsError("`executor` shares out a matrix, so it needs a `distance`, such as om")
     plan = Plan.of(
         db,
         k,
@@ -93,7 +99,8 @@ def cluster(
         n_jobs=n_jobs,
         progress=progress,
     )
-    solutions = plan.solve(db)
+    with connected(executor) as client:
+        solutions = plan.solve(db, client)
     return Clusters(db, solutions, solutions.best_k, weighting)
 
 
@@ -149,9 +156,10 @@ class Plan:
             model = Embedding.of(db, chosen, max(_LEAST_AXES, 2 * ks[-1]), seed)
         return cls(model, method, ks, seed, threads, progress)
 
-    def solve(self, db: SequenceDatabase) -> "Solutions":
+    def solve(self, db: SequenceDatabase, executor: Any = None) -> "Solutions":
         from patterns.clustering.solution import Solutions, space_of
 
         with Progress("clustering", self.progress) as bar:
             space = space_of(self.model, db, self.threads, bar)
-            return Solutions.of(space, self.method, self.ks, self.seed)
+            with space.sharing_with(executor):
+                return Solutions.of(space, self.method, self.ks, self.seed)

@@ -11,6 +11,7 @@ from patterns.clustering.selection import check_patterns, informative_patterns
 from patterns.clustering.states import States, row_keys
 from patterns.core.alphabet import Alphabet
 from patterns.core.database import SequenceDatabase
+from patterns.engine.cluster import connected
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, unknown
@@ -35,6 +36,7 @@ def distances(
     normalize: bool = False,
     patterns: PatternSet | None = None,
     n_jobs: int | None = None,
+    executor: Any = None,
     progress: bool | None = None,
 ) -> Array:
     """A square array of the distances between the sequences. Counts are whole numbers.
@@ -67,6 +69,8 @@ def distances(
         For jaccard and cosine. By default, informative ones are mined.
     n_jobs
         The number of threads; by default, one a core.
+    executor
+        The address of a Dask scheduler, or in Python a client, whose workers share the distances.
     progress
         Show a bar on long runs; by default, in terminals and notebooks.
     """
@@ -74,8 +78,8 @@ def distances(
     check_memory(len(db), 4)
     chosen = Distance.of(db, distance, indel, substitution, normalize, patterns, n_jobs, progress)
     measure, distinct = chosen.measure_for(db)
-    with Progress(chosen.name, progress) as bar:
-        return Filler(measure, thread_count(n_jobs), bar).among_all(distinct)
+    with connected(executor) as client, Progress(chosen.name, progress) as bar:
+        return Filler(measure, thread_count(n_jobs), bar, client).among_all(distinct)
 
 
 def check_database(db: object, function: str) -> None:

@@ -65,6 +65,7 @@ class Filler:
     measure: Measure
     threads: int
     progress: Progress | None = None
+    executor: Any = None
 
     def among(self, sequences: Array, dtype: DTypeLike) -> Array:
         """The square matrix, of which each pair is computed once."""
@@ -75,6 +76,7 @@ class Filler:
         numbers, count = distinct.numbers, len(distinct.firsts)
         if (
             count == len(numbers)
+            and self.executor is None
             and (whole := self.measure.at_once(numbers, self.threads)) is not None
         ):
             return whole
@@ -139,7 +141,10 @@ class Filler:
             return work_on
 
         return run_tasks(
-            [RangeTask(make_worker, 0, len(tiles), len(tiles))], self.threads, self.progress
+            [RangeTask(make_worker, 0, len(tiles), len(tiles))],
+            self.threads,
+            self.progress,
+            self.executor,
         )
 
 

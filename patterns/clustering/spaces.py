@@ -4,6 +4,9 @@ Equal sequences are one member of a space, which weighs as much as they do toget
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +33,10 @@ class Space(ABC):
     patterns: PatternSet | None
     distinct: Distinct
     points: Array
+
+    def sharing_with(self, executor: Any) -> AbstractContextManager[None]:
+        """Meanwhile, a cluster computes whatever distances are asked for."""
+        return nullcontext()
 
     def __len__(self) -> int:
         return len(self.distinct.firsts)
@@ -118,6 +125,12 @@ class DistanceSpace(Space):
         self.name, self.patterns = distance.name, distance.patterns
         measure, self.distinct = distance.measure_for(db)
         self._filler = Filler(measure, threads, progress)
+
+    @contextmanager
+    def sharing_with(self, executor: Any) -> Iterator[None]:
+        at_home, self._filler = self._filler, replace(self._filler, executor=executor)
+        yield
+        self._filler = at_home
 
     @cached_property
     def points(self) -> Array:  # type: ignore[override]

@@ -1,7 +1,7 @@
 """Matching a whole tree of patterns against a database, or one pattern in detail."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,7 +93,7 @@ def match_tree(
 
 def matching_task(
     events: Events, n_items: int, tree: PatternTree, limits: Constraints
-) -> Task[Array]:
+) -> RangeTask[Array]:
     """A task that yields rows (sequence, node): one for each result that a sequence contains."""
     sequences, n_nodes, is_wanted = Sequences.of(events), len(tree.steps), tree.supports > 0
     least_work, child_offsets = 4 * len(events.codes) + n_nodes, tree.child_offsets
@@ -114,3 +114,28 @@ def matching_task(
         return work_on
 
     return RangeTask(make_worker, 0, events.n_sequences, events.n_sequences)
+
+
+def count_matches(
+    events: Events,
+    n_items: int,
+    tree: PatternTree,
+    limits: Constraints,
+    run: Callable[[list[Task[Any]]], Iterable[Any]],
+) -> Array:
+    """For each result, the number of sequences that contain it."""
+    counts = np.zeros(len(tree.steps), np.int64)
+    for nodes, amounts in run([_Counting(**vars(matching_task(events, n_items, tree, limits)))]):
+        np.add.at(counts, nodes, amounts)
+    return np.asarray(counts[tree.results])
+
+
+class _Counting(RangeTask[Any]):
+    """Yields nodes, and how many sequences contain each."""
+
+    def advance(self, budget: Array) -> tuple[Array, int]:
+        return super().advance(budget)[:, 1], 1
+
+    def combined(self, results: list[Any]) -> list[Any]:
+        counts = np.bincount(np.concatenate([nodes for nodes, _ in results]))
+        return [(np.flatnonzero(counts), counts[counts > 0])]

@@ -52,7 +52,7 @@ class Kernel(Generic[Result]):
 
     def __init__(self, function: Callable[..., Result]) -> None:
         self.function = function
-        self.__doc__ = function.__doc__
+        self.__doc__, self.__module__ = function.__doc__, function.__module__
         self._compiled: Callable[..., Result] | None = None
         self._seconds_interpreted = 0.0
 
@@ -70,6 +70,10 @@ class Kernel(Generic[Result]):
         result = self.function(*map(_for_interpreter, arguments))
         self._seconds_interpreted += time.perf_counter() - started
         return result
+
+    def __reduce__(self) -> str:
+        """Another process looks it up by name, as it would a function."""
+        return self.function.__qualname__
 
     def compiles_for(self, work: int) -> bool:
         """Whether a call with this much work would run as machine code."""

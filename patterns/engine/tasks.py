@@ -4,13 +4,15 @@ Kernels cannot be interrupted, so a task returns after each slice. That one retu
 progress, Ctrl-C, limits, load balancing and the switch from interpreted to compiled code.
 """
 
+import math
 import os
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -24,9 +26,14 @@ LONG_SLICE = 8_000_000
 SHORT_SLICE = 300_000
 INTERPRETED_SLICE = 20_000
 
+SECONDS_AT_HOME = 0.1  # less work than this is not worth sending to a cluster
+
 
 class Task(ABC, Generic[Result]):
     """A piece of work that is done in slices, and that may be able to give half of itself away."""
+
+    # A task is a dataclass. Its pieces differ in these fields, and share the others.
+    own_fields: ClassVar[tuple[str, ...]]
 
     @property
     @abstractmethod
@@ -40,6 +47,17 @@ class Task(ABC, Generic[Result]):
     def split(self) -> Self | None:
         """Hand part of the remaining work to a new task, if there is enough to share."""
         return None
+
+    def piece(self) -> dict[str, Any]:
+        """What another process, which has the shared fields, needs to go on with the work."""
+        return {name: getattr(self, name) for name in self.own_fields}
+
+    def resumed(self, piece: dict[str, Any]) -> Self:
+        return replace(self, **piece)  # type: ignore[type-var]
+
+    def combined(self, results: list[Result]) -> list[Result]:
+        """The results of some slices in less room, before they travel."""
+        return results
 
 
 def slice_for(kernel: Kernel[Any], budget: Array, least_work: int) -> tuple[Array, int]:
@@ -60,6 +78,7 @@ class RangeTask(Task[Result]):
     start: int
     end: int
     total: int
+    own_fields = ("start", "end")
 
     @property
     def remaining(self) -> float:
@@ -86,23 +105,48 @@ def available_cores() -> int:
 
 
 def run_tasks(
-    tasks: Iterable[Task[Result]], threads: int, progress: Progress | None = None
+    tasks: Iterable[Task[Result]],
+    threads: int,
+    progress: Progress | None = None,
+    executor: Any = None,
 ) -> Iterator[Result]:
-    """Yield the result of every slice of every task, in no particular order."""
-    ready = [task for task in tasks if task.remaining]
+    """Yield the result of every slice of every task, in no particular order.
+
+    With a Dask client, a task starts here. What is left after a moment goes to the cluster.
+    """
+    if executor is None:
+        yield from _on_threads(
+            [task for task in tasks if task.remaining], threads, progress, math.inf
+        )
+        return
+    from patterns.engine.cluster import run_on_cluster
+
+    for task in tasks:
+        pieces = [task] if task.remaining else []
+        yield from _on_threads(pieces, threads, progress, SECONDS_AT_HOME)
+        if pieces:
+            yield from run_on_cluster(pieces, executor, progress)
+
+
+def _on_threads(
+    ready: list[Task[Result]], threads: int, progress: Progress | None, seconds: float
+) -> Iterator[Result]:
+    """Start with one round of slices. What is not done in time is left in `ready`."""
+    deadline, is_time = time.monotonic() + seconds, True
     running: dict[Future[Result], Task[Result]] = {}
     finished: set[Future[Result]] = set()
     budget = np.array([LONG_SLICE])
     # Even one task gets its own thread, which leaves the main thread free to notice Ctrl-C.
     pool = ThreadPoolExecutor(threads, thread_name_prefix="patterns")
     try:
-        while ready or running or finished:
-            _share_out(ready, threads - len(running))
+        while (ready and is_time) or running or finished:
+            share_out(ready, threads - len(running))
             # While a thread is idle, the others come back soon to share with it.
             budget[0] = LONG_SLICE if len(ready) + len(running) >= threads else SHORT_SLICE
-            while ready and len(running) < threads:
+            while ready and is_time and len(running) < threads:
                 task = ready.pop()
                 running[pool.submit(task.advance, budget)] = task
+            is_time = time.monotonic() < deadline
             yield from (future.result() for future in finished)
             if progress is not None:
                 progress.share_done = 1 - sum(t.remaining for t in (*ready, *running.values()))
@@ -117,7 +161,7 @@ def run_tasks(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _share_out(ready: list[Task[Result]], idle_threads: int) -> None:
+def share_out(ready: list[Task[Result]], idle_threads: int) -> None:
     for task in ready:  # the loop also reaches the halves that it appends
         while len(ready) < idle_threads and (half := task.split()) is not None:
             ready.append(half)

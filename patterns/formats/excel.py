@@ -111,11 +111,15 @@ def _fits_cells(times: Times) -> bool:
     return not times.has_unit and bool((abs(times.ticks) < 10**15).all())
 
 
-def write_frame(frame: pd.DataFrame, stream: IO[bytes]) -> None:
-    if len(frame) >= MAX_ROWS:
+def check_rows(count: int) -> None:
+    if count >= MAX_ROWS:
         raise PatternsError(
-            f"a sheet holds {MAX_ROWS:,} rows, not {len(frame):,}; write CSV or Parquet"
+            f"a sheet holds {MAX_ROWS:,} rows, and there are more; write CSV or Parquet"
         )
+
+
+def write_frame(frame: pd.DataFrame, stream: IO[bytes]) -> None:
+    check_rows(len(frame))
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as workbook:
         sheet = workbook.add_worksheet()

@@ -1,11 +1,12 @@
 """Writing mined patterns: as a table, as JSON, or as SPMF prints them."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +27,7 @@ from patterns.engine.kernel import Array
 from patterns.errors import PatternsError, listing
 from patterns.formats import catalog, files
 
+FIGURES = ("support", "share", "length")
 STEPS_A_CHUNK = 1 << 19
 MAX_ITEMS_SPELLED = 4_000_000_000
 
@@ -54,11 +56,7 @@ class Results:
     def figures(self) -> dict[str, Array]:
         supports = self.store.supports[self.nodes].astype(np.int64)
         lengths = self.store.lengths_of(self.nodes)
-        return {
-            "support": supports,
-            "share": supports / max(1, self.total),
-            "length": lengths,
-        }
+        return dict(zip(FIGURES, (supports, supports / max(1, self.total), lengths), strict=True))
 
     def texts(self) -> pa.ChunkedArray:
         style = notation_style(self.alphabet)
@@ -69,10 +67,20 @@ class Results:
         return pa.table({"pattern": self.texts(), **figures})
 
 
-def write_results(results: Results, file: files.File, format: str | None) -> None:
+class Chunks(NamedTuple):
+    alphabet: Alphabet
+    pieces: Iterator[Results]  # at least one
+
+
+def write_results(batches: Iterable[Results], file: files.File, format: str | None) -> None:
+    """There is at least one batch. They are read as they are written."""
     writer = _WRITERS[result_format(file, format)]
+    pieces = chain.from_iterable(map(Results.chunks, batches))
     with files.output(file) as stream:
-        writer(results, stream)
+        first = next(pieces)
+        chunks = Chunks(first.alphabet, chain(iter([first]), pieces))
+        del first  # a batch is let go once it has been written
+        writer(chunks, stream)
 
 
 def result_format(file: files.File, format: str | None, known: Sequence[str] = ()) -> str:
@@ -82,7 +90,7 @@ def result_format(file: files.File, format: str | None, known: Sequence[str] = (
     return name
 
 
-def _write_delimited(results: Results, stream: IO[bytes], separator: str) -> None:
+def _write_delimited(results: Chunks, stream: IO[bytes], separator: str) -> None:
     # The notation quotes any item that holds a separator or starts like a formula.
     style, fence = notation_style(results.alphabet), ""
     if any(notation.quote(item) != str(item) for item in results.alphabet):
@@ -90,22 +98,22 @@ def _write_delimited(results: Results, stream: IO[bytes], separator: str) -> Non
             style._replace(item=lambda item: notation.quote(item).replace('"', '""')),
             '"',
         )
-    stream.write(f"{separator.join(['pattern', *results.figures()])}\n".encode())
-    for chunk in results.chunks():
+    stream.write(f"{separator.join(['pattern', *FIGURES])}\n".encode())
+    for chunk in results.pieces:
         texts = side_by_side(fence, chunk.spelled(style), fence)
         stream.write(join_lines(texts, *chunk.figures().values(), separator=separator))
 
 
-def _json_lines(results: Results, ending: str) -> Iterator[pa.Buffer]:
+def _json_lines(results: Chunks, ending: str) -> Iterator[pa.Buffer]:
     style = Style(partial(json.dumps, ensure_ascii=False), "[{}]", "[{}", ", {}", ", {}]", ", ")
-    for chunk in results.chunks():
+    for chunk in results.pieces:
         figures = [
             part for name, values in chunk.figures().items() for part in (f', "{name}": ', values)
         ]
         yield join_lines('{"pattern": [', chunk.spelled(style), "]", *figures, ending)
 
 
-def _write_json(results: Results, stream: IO[bytes]) -> None:
+def _write_json(results: Chunks, stream: IO[bytes]) -> None:
     write_json_array(_json_lines(results, "},"), stream)
 
 
@@ -118,17 +126,17 @@ def write_json_array(chunks: Iterator[pa.Buffer], stream: IO[bytes]) -> None:
     stream.write(b"\n]\n")
 
 
-def _write_jsonl(results: Results, stream: IO[bytes]) -> None:
+def _write_jsonl(results: Chunks, stream: IO[bytes]) -> None:
     stream.writelines(_json_lines(results, "}"))
 
 
-def _write_spmf(results: Results, stream: IO[bytes]) -> None:
+def _write_spmf(results: Chunks, stream: IO[bytes]) -> None:
     style = Style(notation.quote, "{} -1 ", "{} ", "{} ", "{} -1 ", "")
-    for chunk in results.chunks():
+    for chunk in results.pieces:
         stream.write(join_lines(chunk.spelled(style), "#SUP: ", chunk.figures()["support"]))
 
 
-def _write_parquet(results: Results, stream: IO[bytes]) -> None:
+def _write_parquet(results: Chunks, stream: IO[bytes]) -> None:
     import pyarrow.parquet
 
     items = pa.array(list(results.alphabet))
@@ -140,20 +148,32 @@ def _write_parquet(results: Results, stream: IO[bytes]) -> None:
         patterns = pa.ListArray.from_arrays(np.searchsorted(starts, offsets), elements)
         return chunk.as_table().append_column("elements", patterns)
 
-    tables = map(table_of, results.chunks())
+    tables = map(table_of, results.pieces)
     first = next(tables)
-    with pyarrow.parquet.ParquetWriter(stream, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+    coded = [*FIGURES, "elements.list.element.list.element"]  # the texts are all different
+    options = {"use_dictionary": coded, "write_statistics": list(FIGURES)}
+    with (
+        pyarrow.parquet.ParquetWriter(stream, first.schema, **options) as writer,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        writing = pool.submit(writer.write_table, first)
+        for table in tables:  # each is made while the one before it is written
+            writing.result()
+            writing = pool.submit(writer.write_table, table)
+        writing.result()
 
 
-def _write_xlsx(results: Results, stream: IO[bytes]) -> None:
-    from patterns.formats.excel import write_frame
+def _write_xlsx(results: Chunks, stream: IO[bytes]) -> None:
+    from patterns.formats.excel import check_rows, write_frame
 
-    write_frame(results.as_table().to_pandas(), stream)
+    tables, n_rows = [], 0
+    for chunk in results.pieces:
+        tables.append(chunk.as_table())
+        check_rows(n_rows := n_rows + len(chunk.nodes))
+    write_frame(pa.concat_tables(tables).to_pandas(), stream)
 
 
-_WRITERS: dict[str, Callable[[Results, IO[bytes]], None]] = {
+_WRITERS: dict[str, Callable[[Chunks, IO[bytes]], None]] = {
     "csv": partial(_write_delimited, separator=","),
     "tsv": partial(_write_delimited, separator="\t"),
     "json": _write_json,

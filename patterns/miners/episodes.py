@@ -49,7 +49,7 @@ class Guide(NamedTuple):
 
 @miner(
     finds="episodes",
-    options=["window", "min_gap", "max_gap", "count", "parallel", "period", "taxonomy"],
+    options=["window", "min_gap", "max_gap", "count", "parallel", "period", "taxonomy", "executor"],
 )
 def episodes(job: Job) -> Iterator[Rows]:
     """Counts how often events follow one another, or come together, in long streams."""

@@ -66,7 +66,7 @@ def partners_in(matrix: Pairs, order: Array) -> Relatives:
     )
 
 
-@miner
+@miner(options=["executor"])
 def freespan(job: Job) -> Iterator[Rows]:
     """Pattern growth by projecting on items; PrefixSpan's forerunner."""
     job, restore = job.with_frequent_items()

@@ -14,7 +14,7 @@ import numpy as np
 from patterns.core.arrays import gather_groups, group_numbers, run_starts
 from patterns.core.constraints import Constraints
 from patterns.core.generalisation import Level, may_delete
-from patterns.core.matching import matching_task
+from patterns.core.matching import count_matches
 from patterns.core.pattern import code_of, join_step, sequence_step
 from patterns.core.rows import Rows
 from patterns.core.tree import ABSENT, PatternTree
@@ -38,14 +38,13 @@ class Scan(NamedTuple):
         return np.asarray(self.is_blamed.any(axis=1))
 
 
-@miner(options=[*Constraints._fields, "taxonomy"])
+@miner(options=[*Constraints._fields, "taxonomy", "executor"])
 def gsp(job: Job) -> Iterator[Rows]:
     """Level-wise generate-and-test in the manner of Apriori."""
     job, restore = job.with_frequent_items()
     item_supports = job.db.events.item_supports(len(job.db.alphabet))
-    for candidates, _, supports in scans(job, item_supports, partial(count, job)):
-        is_frequent = supports >= job.min_count
-        yield restore(_rows_of(candidates.steps[is_frequent], supports[is_frequent]))
+    for scan in scans(job, item_supports, partial(count, job)):
+        yield restore(frequent_rows(job, scan))
 
 
 def scans(job: Job, item_supports: Array, count: Callable[[PatternTree], Array]) -> Iterator[Scan]:
@@ -92,7 +91,8 @@ def join(job: Job, tree: PatternTree, level: Level) -> Iterator[tuple[Array, Arr
         partners, offsets = gather_groups(tree.child_offsets, tails[rows])
         parents = (tree.level_offsets[-2] + rows[group_numbers(offsets)]).astype(np.int32)
         steps = tree.steps[partners]
-        if level.steps.shape[1] == 1 and (job.db.events.has_itemsets or job.limits.win_size):
+        has_itemsets = job.db.events.has_itemsets or job.limits.win_size or len(job.ancestors.codes)
+        if level.steps.shape[1] == 1 and has_itemsets:
             parents, steps = _with_itemsets(job, tree, parents, steps)
         yield parents, steps
 
@@ -112,17 +112,14 @@ def _with_itemsets(
 
 def count(job: Job, candidates: PatternTree) -> Array:
     """One scan of the database: the support of each pattern of the tree's last level."""
-    first, end = candidates.level_offsets[-2:]
-    supports = np.zeros(end - first, np.int64)
     job.work.update(scans=1)
-    task = matching_task(job.db.events, len(job.db.alphabet), candidates, job.limits)
-    for hits in job.run([task]):
-        np.add.at(supports, hits[:, 1] - first, 1)
-    return supports
+    return count_matches(job.db.events, len(job.db.alphabet), candidates, job.limits, job.run)
 
 
-def _rows_of(steps: Array, supports: Array) -> Rows:
+def frequent_rows(job: Job, scan: Scan) -> Rows:
     """Neighbours share their beginnings, so only the rest of each pattern needs rows."""
+    is_frequent = scan.supports >= job.min_count
+    steps, supports = scan.candidates.steps[is_frequent], scan.supports[is_frequent]
     is_new = np.ones(steps.shape, bool)
     is_new[1:] = np.logical_or.accumulate(steps[1:] != steps[:-1], axis=1)
     rows, columns = np.nonzero(is_new)

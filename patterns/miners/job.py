@@ -47,6 +47,11 @@ class Job:
     is_guarded: bool
     work: Counter[str] = field(default_factory=Counter)
     memory: dict[Any, Any] = field(default_factory=dict)
+    executor: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A task may take its job to another process, but not what belongs to this one."""
+        return vars(self) | {"progress": None, "memory": {}, "executor": None}
 
     def remembered(self, key: Any, make: Callable[[], Result]) -> Result:
         """Make something only once, where `top_k` asks at one threshold after another."""
@@ -55,8 +60,8 @@ class Job:
         return cast(Result, self.memory[key])
 
     def run(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
-        """Run tasks on the job's threads, and yield their results as they come."""
-        return run_tasks(tasks, self.threads, self.progress)
+        """Run tasks on the job's threads or cluster, and yield their results as they come."""
+        return run_tasks(tasks, self.threads, self.progress, self.executor)
 
     def with_frequent_items(self) -> tuple[Self, Callable[[Rows], Rows]]:
         """The first scan: this job without its infrequent items, and a way back to its codes."""

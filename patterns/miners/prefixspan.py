@@ -78,7 +78,7 @@ class Tally(NamedTuple):
         )
 
 
-@miner(options=[*Constraints._fields, "taxonomy"], prunes_for=["closed", "maximal"])
+@miner(options=[*Constraints._fields, "taxonomy", "executor"], prunes_for=["closed", "maximal"])
 def prefixspan(job: Job) -> Iterator[Rows]:
     """Pattern growth over projected databases; fast on sparse data and large alphabets."""
     job, restore = job.with_frequent_items()

@@ -79,7 +79,8 @@ def miner(
         The kind of pattern: subsequences, substrings, undirected or episodes.
     options
         What it honours, among win_size, min_gap, max_gap, max_span, taxonomy, count, complement,
-        window, parallel, period and names of its own. `mine` refuses the others on its behalf.
+        window, parallel, period, executor (if it works through `job.run`) and names of its own.
+        `mine` refuses the others on its behalf.
     prunes_for
         The values of `keep` for which it yields only the wanted patterns, when `job.keep` asks.
     """

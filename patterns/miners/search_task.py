@@ -11,7 +11,7 @@ from patterns.core.rows import Rows
 from patterns.engine.kernel import Array, Kernel
 from patterns.engine.memory import physical_memory
 from patterns.engine.tasks import Task, slice_for
-from patterns.errors import PatternsError
+from patterns.errors import TooManyPatternsError
 from patterns.miners import search
 from patterns.miners.job import Job
 
@@ -48,6 +48,7 @@ class _SearchTask(Task[tuple[Rows, int, int]]):
     path: Array
     root: Array
     arena: Array
+    own_fields = ("state", "stack", "path", "arena")
 
     @property
     def remaining(self) -> float:
@@ -86,6 +87,10 @@ class _SearchTask(Task[tuple[Rows, int, int]]):
         self.state[search.TOP], other.state[search.TOP] = len(kept), len(given)
         return other
 
+    def piece(self) -> dict[str, Any]:
+        in_use = self.arena[: self._waiting[-1, search.FREE]]
+        return super().piece() | {"stack": self._waiting, "arena": in_use}
+
     @property
     def _waiting(self) -> Array:
         return self.stack[: self.state[search.TOP]]
@@ -97,7 +102,7 @@ class _SearchTask(Task[tuple[Rows, int, int]]):
     def _make_room(self, length: int) -> None:
         in_use = self._waiting[-1, search.FREE]
         if self.job.is_guarded and in_use * self.arena.itemsize > self._memory_allowed:
-            raise PatternsError(
+            raise TooManyPatternsError(
                 f"patterns of {length:,} items are still frequent, and following them would take "
                 "all the memory; raise `min_support`, or set `max_length`"
             )

@@ -45,7 +45,7 @@ class Index(NamedTuple):
     is_pair: Array  # by `_pair_key`; where keys collide, that only prunes less
 
 
-@miner(options=["taxonomy"])
+@miner(options=["taxonomy", "executor"])
 def spam(job: Job) -> Iterator[Rows]:
     """Vertical bitmaps with co-occurrence pruning; fast on dense data with few frequent items."""
     job, restore = job.with_frequent_items()

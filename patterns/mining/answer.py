@@ -13,7 +13,7 @@ from patterns.core.rows import Rows
 from patterns.core.store import Store
 from patterns.core.tree import PatternTree
 from patterns.engine.progress import Progress
-from patterns.errors import PatternsError
+from patterns.errors import PatternsError, TooManyPatternsError
 from patterns.miners.job import AtLeast, Job
 from patterns.miners.registry import BUILT_IN, Miner, get_miner
 from patterns.mining.choice import can_prune, choose_miner
@@ -36,70 +36,102 @@ def answer(
 ) -> Answer:
     """The patterns at one threshold. Past `enough` of them, the search may be broken off."""
     memory = {} if memory is None else memory
-    if question.algorithm == "auto" and can_prune(question, get_miner("prefixspan")):
-        # Pruning is dear for each pattern. It pays only where the full set is far larger.
-        most = min(_PATTERNS_WORTH_LISTING, question.max_patterns or np.inf)
-        listed = _search(
-            question,
-            bar,
-            memory,
-            may_prune=False,
-            gives_up=lambda guard: (
-                guard.at_least > most or guard.n_matches > _MATCHES_WORTH_LISTING
-            ),
+    listed = listed_if_few(question, bar, memory)
+    return listed or Search(question, bar, memory, may_prune=True).collected(
+        gives_up=lambda guard: guard.is_final and guard.at_least > enough
+    )
+
+
+def listed_if_few(question: Question, bar: Progress, memory: dict[Any, Any]) -> Answer | None:
+    """Pruning is dear for each pattern. It pays only where the full set is far larger."""
+    if question.algorithm != "auto" or not can_prune(question, get_miner("prefixspan")):
+        return None
+    most = min(_PATTERNS_WORTH_LISTING, question.max_patterns or np.inf)
+    listed = Search(question, bar, memory, may_prune=False).collected(
+        gives_up=lambda guard: guard.at_least > most or guard.n_matches > _MATCHES_WORTH_LISTING
+    )
+    return listed if listed.is_complete else None
+
+
+class Search:
+    """One run of a miner. It yields what passes the filter, as rows or as one whole store."""
+
+    def __init__(
+        self, question: Question, bar: Progress, memory: dict[Any, Any], may_prune: bool
+    ) -> None:
+        events = question.narrowed_events
+        self.question, self.miner = question, choose_miner(question, events, may_prune)
+        self.job = replace(question.job(bar, events), memory=memory)
+        self.condenses_later = question.keep != "all" and not (
+            may_prune and can_prune(question, self.miner)
         )
-        if listed.is_complete:
-            return listed
-    return _search(
-        question, bar, memory, True, lambda guard: guard.is_final and guard.at_least > enough
-    )
+        if self.condenses_later:
+            self.job = replace(self.job, min_length=1, keep="all")
+        self.guard = Guard(
+            self.job,
+            None if self.condenses_later else question.filter,
+            question.surely_frequent
+            if self.miner.name in BUILT_IN or question.algorithm == "auto"
+            else None,
+        )
 
+    @property
+    def forgets(self) -> bool:
+        """Whether nothing needs a pattern once it has been yielded."""
+        holds_all = self.miner.name == "gsp" or self.miner.finds in ("substrings", "undirected")
+        return self.question.is_in_memory and not (holds_all or self.condenses_later)
 
-def _search(
-    question: Question,
-    bar: Progress,
-    memory: dict[Any, Any],
-    may_prune: bool,
-    gives_up: Callable[[Guard], bool],
-) -> Answer:
-    events = question.narrowed_events
-    miner = choose_miner(question, events, may_prune)
-    condenses_later = question.keep != "all" and not (may_prune and can_prune(question, miner))
-    job = replace(question.job(bar, events), memory=memory)
-    if condenses_later:
-        job = replace(job, min_length=1, keep="all")
-    guard = Guard(
-        job,
-        None if condenses_later else question.filter,
-        question.surely_frequent if miner.name in BUILT_IN else None,
-    )
-    batches, whole = [], None
-    bar.title = miner.name
-    for found in _reports(miner, job):
-        if isinstance(found, AtLeast):
-            guard.n_announced = found.patterns
-        elif isinstance(found, Store):
-            whole = guard.passing_whole(found)
-        else:
-            batches.append(guard.passing(found))
-        if gives_up(guard):
-            return Answer(PatternTree.of(batches), miner.name, job.work, is_complete=False)
-        if guard.exceeds(question.max_patterns):
-            raise PatternsError(
-                f"more than {question.max_patterns:,} patterns have a support of {job.min_count:,} "
-                "or more; raise `min_support`, set `max_length`, ask for `top_k`, or raise "
-                "`max_patterns` if you have the memory"
+    def __iter__(self) -> Iterator[Rows | Store]:
+        for found in self._unlimited():
+            self._check_limit()
+            if found is not None:
+                yield found
+
+    def collected(self, gives_up: Callable[[Guard], bool]) -> Answer:
+        batches, whole, name, work = [], None, self.miner.name, self.job.work
+        for found in self._unlimited():
+            if isinstance(found, Rows):
+                batches.append(found)
+            elif found is not None:
+                whole = found
+            if gives_up(self.guard):
+                return Answer(PatternTree.of(batches), name, work, is_complete=False)
+            self._check_limit()
+        if whole is not None:
+            return Answer(whole, name, work)
+        tree = self.tree_of(batches)
+        if self.condenses_later:
+            tree = self.question.filter.on_store(condense(self.question, tree))
+        return Answer(tree, name, work)
+
+    def tree_of(self, batches: list[Rows]) -> PatternTree:
+        n_yielded = sum(np.count_nonzero(rows.supports) for rows in batches)
+        tree = PatternTree.of(batches)
+        if tree.n_results < n_yielded:
+            raise PatternsError(f"{self.miner.name} yielded a pattern more than once")
+        return tree
+
+    def _unlimited(self) -> Iterator[Rows | Store | None]:
+        guard, bar = self.guard, self.job.progress
+        bar.title = self.miner.name
+        for found in _reports(self.miner, self.job):
+            if isinstance(found, AtLeast):
+                guard.n_announced = found.patterns
+                yield None
+            else:
+                yield (
+                    guard.passing_whole(found) if isinstance(found, Store) else guard.passing(found)
+                )
+            bar.status = f"{guard.n_found:,} patterns"
+            bar.refresh()
+
+    def _check_limit(self) -> None:
+        if self.guard.exceeds(limit := self.question.max_patterns):
+            raise TooManyPatternsError(
+                f"more than {limit:,} patterns have a support of {self.job.min_count:,} or more; "
+                "raise `min_support`, set `max_length`, ask for `top_k`, or raise `max_patterns` "
+                "if you have the room"
             )
-        bar.status = f"{guard.n_found:,} patterns"
-        bar.refresh()
-    if whole is not None:
-        return Answer(whole, miner.name, job.work)
-    tree = PatternTree.of(batches)
-    if tree.n_results < guard.n_found:
-        raise PatternsError(f"{miner.name} yielded a pattern more than once")
-    if condenses_later:
-        tree = question.filter.on_store(condense(question, tree))
-    return Answer(tree, miner.name, job.work)
 
 
 def condense(question: Question, tree: PatternTree) -> PatternTree:

@@ -9,12 +9,15 @@ from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import MAX_ITEMS
 from patterns.core.taxonomy import Taxonomy
+from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, unknown
 from patterns.formats.files import blaming, name_of
+from patterns.formats.partitioned import PartitionedDatabase
 from patterns.miners.occurrence_lists import COUNTS
 from patterns.miners.registry import get_miner
 from patterns.mining.episode_question import EpisodeQuestion
 from patterns.mining.filters import Filter
+from patterns.mining.partitioned_question import PartitionedQuestion
 from patterns.mining.question import Question, item_masks
 from patterns.mining.subsequence_question import SubsequenceQuestion
 from patterns.mining.substring_question import SubstringQuestion, UndirectedQuestion
@@ -33,7 +36,7 @@ _FOR_MINERS = ("window", "parallel", "period", "count", "complement")
 
 def question_of(given: Mapping[str, Any]) -> Question:
     db, algorithm, keep = given["db"], given["algorithm"], given["keep"]
-    if not isinstance(db, SequenceDatabase):
+    if not isinstance(db, SequenceDatabase | PartitionedDatabase):
         raise PatternsError(f"`mine` takes a SequenceDatabase, not a {type(db).__name__}")
     if given["min_support"] is None and given["top_k"] is None:
         raise PatternsError("give `min_support`, or `top_k` for the most frequent patterns")
@@ -43,7 +46,6 @@ def question_of(given: Mapping[str, Any]) -> Question:
     max_length = positive("max_length", given["max_length"], MAX_ITEMS)
     if min_length > max_length:
         raise PatternsError("`min_length` is more than `max_length`")
-    taxonomy = _taxonomy_for(db, given["taxonomy"])
     options = given["options"] | {
         name: given[name]
         for name in _FOR_MINERS
@@ -54,6 +56,16 @@ def question_of(given: Mapping[str, Any]) -> Question:
     ):
         algorithm = "episodes"
     kind = _QUESTIONS["subsequences" if algorithm == "auto" else get_miner(algorithm).finds]
+    executor = given["executor"]
+    if isinstance(db, PartitionedDatabase):
+        if kind is not SubsequenceQuestion:
+            raise PatternsError(
+                f"partitioned data is mined for subsequences only, and {algorithm} finds none; for "
+                "adjacent items, set `max_gap` to 1 and `time` to False"
+            )
+        with Progress("reading", given["progress"]) as bar:
+            kind, (db, executor) = PartitionedQuestion, db.load(executor, bar)
+    taxonomy = _taxonomy_for(db, given["taxonomy"])
     hierarchy, events, options = kind.prepared(db, taxonomy, options)
     masks = item_masks(hierarchy.alphabet, *(given[name] for name in ITEM_FILTERS))
     question = kind(
@@ -72,6 +84,7 @@ def question_of(given: Mapping[str, Any]) -> Question:
         max_patterns=positive("max_patterns", given["max_patterns"], 0) or None,
         threads=thread_count(given["n_jobs"]),
         progress=given["progress"],
+        executor=executor,
     )
     if given["min_support"] is None:
         return question

@@ -23,18 +23,25 @@ def choose_miner(question: Question, events: Events, may_prune: bool) -> Miner:
         prunes = may_prune and can_prune(question, get_miner("prefixspan"))
         name = "prefixspan" if prunes else _fastest(question, events)
     chosen = get_miner(name)
-    if refused := [option for option in question.needs if option not in chosen.options]:
-        raise _refusal(chosen, refused[0], question.needs)
+    needs = question.needs + ["executor"] * (
+        question.is_in_memory and question.executor is not None
+    )
+    if refused := [option for option in needs if option not in chosen.options]:
+        raise _refusal(chosen, refused[0], needs)
     is_text = chosen.finds in ("substrings", "undirected")
     if is_text and question.keep not in ("all", *chosen.prunes_for):
         raise PatternsError(f"{chosen.name} cannot honour `keep`: it only finds all patterns")
-    return chosen
+    return question.as_run(chosen)
 
 
 def can_prune(question: Question, miner: Miner) -> bool:
     """Whether the miner can apply `keep` as it searches. Limits make closedness harder to see."""
     has_limits = question.limits != Constraints() or question.max_length < MAX_ITEMS
-    return question.keep in miner.prunes_for and not (has_limits and miner.finds == "subsequences")
+    return (
+        question.is_in_memory
+        and question.keep in miner.prunes_for
+        and not (has_limits and miner.finds == "subsequences")
+    )
 
 
 def _fastest(question: Question, events: Events) -> str:
@@ -64,6 +71,8 @@ def _density(events: Events, is_frequent: Array) -> float:
 def _refusal(chosen: Miner, option: str, needs: list[str]) -> PatternsError:
     miners = all_miners().values()
     able = [miner.name for miner in miners if miner.options >= set(needs)]
+    if option == "executor":
+        return PatternsError(f"{chosen.name} works in one process, and cannot use `executor`")
     remedy = (
         f"set `algorithm` to one of {listing(able)}" if able else "no miner takes all these options"
     )

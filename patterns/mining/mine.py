@@ -1,25 +1,29 @@
 """`mine`: from a database and a threshold to its frequent patterns."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any
 
 from patterns.core.alphabet import Item
 from patterns.core.database import SequenceDatabase
 from patterns.core.times import Duration
+from patterns.engine.cluster import connected
 from patterns.engine.progress import Progress
-from patterns.errors import unknown
+from patterns.errors import PatternsError, unknown
+from patterns.formats.partitioned import PartitionedDatabase, is_dask_frame, read_partitioned
 from patterns.miners.registry import all_miners
 from patterns.mining.answer import answer
 from patterns.mining.arguments import question_of
 from patterns.mining.pattern_set import PatternSet
 from patterns.mining.question import Question
+from patterns.mining.thresholds import thread_count
 from patterns.mining.top_k import find_top_k
 
 
 def mine(
-    db: SequenceDatabase,
+    db: SequenceDatabase | PartitionedDatabase,
     min_support: float | str | None = None,
     *,
     top_k: int | None = None,
@@ -43,6 +47,7 @@ def mine(
     period: tuple[Any, Any] | None = None,
     max_patterns: int | None = 20_000_000,
     n_jobs: int | None = None,
+    executor: Any = None,
     progress: bool | None = None,
     **options: Any,
 ) -> PatternSet:
@@ -61,7 +66,7 @@ def mine(
     Parameters
     ----------
     db
-        The sequences.
+        The sequences. If they do not fit in memory: a Dask DataFrame, or see `read_partitioned`.
     min_support
         A whole number is a count of sequences; 0.05 or 5% is a share of them, rounded up.
         Substrings and episodes may count something else.
@@ -113,19 +118,32 @@ def mine(
         Stop with an error, rather than run out of memory, past this many patterns.
     n_jobs
         The number of threads; by default, one a core. The result does not depend on it.
+    executor
+        The address of a Dask scheduler, or in Python a client, whose workers share the search.
     progress
         Show a bar on long runs; by default, in terminals and notebooks.
     options
         Whatever else a plug-in miner takes.
     """
-    return find(_checked(locals()))
+    with _asked(locals()) as question:
+        return find(question)
+
+
+def asking(
+    db: Any, min_support: float | str | None = None, **options: Any
+) -> AbstractContextManager[Question]:
+    """The question that `mine` would answer for these arguments, while its cluster is at hand."""
+    arguments = inspect.signature(mine).bind(db, min_support, **options)
+    arguments.apply_defaults()
+    return _asked(arguments.arguments)
 
 
 def ask(db: SequenceDatabase, min_support: float | str | None = None, **options: Any) -> Question:
-    """The question that `mine` would answer for these arguments."""
-    arguments = inspect.signature(mine).bind(db, min_support, **options)
-    arguments.apply_defaults()
-    return _checked(arguments.arguments)
+    """The same, for work in this process."""
+    if options.get("executor") is not None:
+        raise PatternsError("this works in one process, and cannot use `executor`")
+    with asking(db, min_support, **options) as question:
+        return question
 
 
 def find(question: Question) -> PatternSet:
@@ -138,8 +156,12 @@ def find(question: Question) -> PatternSet:
     return PatternSet(question, found)
 
 
-def _checked(arguments: dict[str, Any]) -> Question:
+@contextmanager
+def _asked(arguments: dict[str, Any]) -> Iterator[Question]:
     for option in arguments["options"]:
         if not any(option in miner.options for miner in all_miners().values()):
             raise unknown("option", option, arguments)
-    return question_of(arguments)
+    db = read_partitioned(arguments["db"]) if is_dask_frame(arguments["db"]) else arguments["db"]
+    threads = thread_count(arguments["n_jobs"]) if isinstance(db, PartitionedDatabase) else 0
+    with connected(arguments["executor"], or_local=threads) as client:
+        yield question_of(arguments | {"db": db, "executor": client})

@@ -1,11 +1,13 @@
 """Mined patterns as a mapping: looking them up, going through them, and showing them."""
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from patterns.core import views
+from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import (
     Pattern,
     PatternLike,
@@ -13,7 +15,7 @@ from patterns.core.pattern import (
 from patterns.engine.kernel import Array
 from patterns.errors import counted
 from patterns.mining.answer import Answer
-from patterns.mining.question import Question
+from patterns.mining.question import Question, not_in_memory
 from patterns.mining.thresholds import positive
 
 _PATTERNS_SHOWN = 10
@@ -23,15 +25,20 @@ class PatternMapping(Mapping[Pattern, int]):
     """The part of `PatternSet` that needs nothing but its own arrays."""
 
     def __init__(self, question: Question, found: Answer) -> None:
-        self._question = question
+        self._question = question if question.executor is None else replace(question, executor=None)
         self._store = found.store
-        self.db = question.db
         self.alphabet = question.alphabet
         self.count = question.count
         self.total = question.total
         self.min_count = question.min_count
         self.algorithm = found.algorithm
         self.work = dict(found.work)
+
+    @property
+    def db(self) -> SequenceDatabase:
+        if not self._question.is_in_memory:
+            raise not_in_memory()
+        return self._question.db
 
     def __len__(self) -> int:
         return self._store.n_results
@@ -92,13 +99,14 @@ class PatternMapping(Mapping[Pattern, int]):
         nodes = self._store.best(positive("n", n, len(self)), min_length)
         return list(zip(self._patterns(nodes), self._store.supports[nodes].tolist(), strict=True))
 
-    def summary(self) -> str:
+    def summary(self, n_found: int | None = None) -> str:
         """One line on what was found, and how."""
         keep, noun = self._question.keep, self._question.noun
         kind = {"all": noun, "generators": "generator"}.get(keep, f"{keep} {noun}")
         miner = "" if self.algorithm == "episodes" else f", by {self.algorithm}"
         return (
-            f"{counted(len(self), kind)} with support {self.min_count:,} or more "
+            f"{counted(len(self) if n_found is None else n_found, kind)} with support "
+            f"{self.min_count:,} or more "
             f"{self._question.scope}{miner}"
         )
 

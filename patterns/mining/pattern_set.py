@@ -238,7 +238,7 @@ class PatternSet(PatternMapping):
         """
         from patterns.formats.results import write_results
 
-        write_results(self._results(), file, format)
+        write_results([self._results()], file, format)
 
     def plot(self, n: int = 20, *, min_length: int = 1, ax: "Axes | None" = None) -> "Axes":
         """A bar chart of the `n` patterns with the highest support.

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
 from patterns.errors import PatternsError, counted, unknown
 from patterns.miners.job import Job
+from patterns.miners.registry import Miner
 from patterns.mining.filters import Filter, ItemMasks
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class Question(ABC):
     max_patterns: int | None
     threads: int
     progress: bool | None
+    executor: Any  # a Dask client, while the question is being answered
+    is_in_memory: ClassVar[bool] = True
 
     @property
     def alphabet(self) -> Alphabet:
@@ -125,9 +128,14 @@ class Question(ABC):
             options=self.options,
             threads=self.threads,
             progress=bar,
+            executor=self.executor,
             is_guarded=self.max_patterns is not None,
             work=Counter(candidates=0, projections=0, scans=0),
         )
+
+    def as_run(self, miner: Miner) -> Miner:
+        """The miner as it is to be run on this question's data."""
+        return miner
 
     def surely_frequent(self, steps: Array) -> Array:
         """A prefix of a frequent pattern, such that all that it contains is frequent too."""
@@ -189,6 +197,13 @@ class Question(ABC):
     def chances_of(self, tree: PatternTree, nodes: Array, known: PatternTree) -> Array:
         """The confidence that a rule with each of these postfixes would have by chance."""
         return self.supports_of(self.db, tree, nodes, known) / max(1, self.total)
+
+
+def not_in_memory() -> PatternsError:
+    return PatternsError(
+        "that needs the sequences, which stayed in their partitions; give a database that is in "
+        "memory, ask `mine` for it, or mine without filters"
+    )
 
 
 def item_masks(alphabet: Alphabet, *lists: Any) -> ItemMasks | None:

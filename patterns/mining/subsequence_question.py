@@ -1,15 +1,14 @@
 """Sequential patterns proper: elements in order, with anything between them."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
 
 from patterns.core.constraints import Constraints
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import Events
 from patterns.core.generalisation import generalisations
-from patterns.core.matching import matching_task
+from patterns.core.matching import count_matches
 from patterns.core.pattern import Pattern
 from patterns.core.store import Store
 from patterns.core.taxonomy import Hierarchy, Taxonomy, add_relatives, with_ancestors
@@ -56,12 +55,11 @@ class SubsequenceQuestion(Question):
 
     def count_sequences(self, db: SequenceDatabase, store: Store) -> Array:
         events, tree = self.in_own_codes(db), cast(PatternTree, store)
-        task = matching_task(events, len(self.alphabet), tree, self.limits_in(events.times))
-        counts = np.zeros(len(tree.steps), np.int64)
         with Progress("matching", self.progress) as bar:
-            for hits in run_tasks([task], self.threads, bar):
-                counts += np.bincount(hits[:, 1], minlength=len(counts))
-        return np.asarray(counts[tree.results])
+            run = partial(run_tasks, threads=self.threads, progress=bar)
+            return count_matches(
+                events, len(self.alphabet), tree, self.limits_in(events.times), run
+            )
 
     def supports_in(self, db: SequenceDatabase, tree: PatternTree) -> Array:
         return self.count_sequences(db, tree)

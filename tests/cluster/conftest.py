@@ -1,0 +1,28 @@
+import dask
+import pytest
+from distributed import Client, LocalCluster
+
+from patterns.engine import cluster, tasks
+
+
+@pytest.fixture(scope="package")
+def workers():
+    """Two real processes, on loopback. A worker that is killed is started again."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),  # to one that was killed
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def client(workers, monkeypatch):
+    """Even a small job goes to the workers, and takes many visits."""
+    monkeypatch.setattr(tasks, "SECONDS_AT_HOME", 0)
+    monkeypatch.setattr(tasks, "LONG_SLICE", 20_000)
+    monkeypatch.setattr(tasks, "SHORT_SLICE", 1)
+    monkeypatch.setattr(cluster, "LONG_VISIT", 0.01)
+    monkeypatch.setattr(cluster, "SHORT_VISIT", 0)
+    return workers

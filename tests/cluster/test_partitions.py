@@ -1,0 +1,209 @@
+"""Data in partitions gives the answer of one machine, however its rows are spread."""
+
+import os
+import signal
+from itertools import pairwise
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import patterns as pt
+from patterns.engine import cluster
+from patterns.formats import partitioned
+from patterns.mining import partitioned_question
+from patterns.testing import brute_force
+from tests.helpers import database_of, gap_options, plain, plain_databases, run_command, taxonomies
+
+
+def in_pieces(frame, cuts):
+    pieces = [frame.iloc[start:end] for start, end in pairwise([0, *sorted(cuts), len(frame)])]
+    return dd.from_map(lambda piece: piece, pieces, meta=frame.iloc[:0], enforce_metadata=False)
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return pt.load_example("purchases")
+
+
+@pytest.fixture
+def rows(shop, monkeypatch):
+    """Shuffled, and in partitions that are empty, tiny and large."""
+    monkeypatch.setattr(partitioned, "MOST_ROWS_A_PART", 250)
+    return shop.to_frame()[["id", "time", "item"]].sample(frac=1, random_state=0)
+
+
+@settings(max_examples=25)
+@given(
+    st.data(),
+    plain_databases(longest=4).filter(any),
+    gap_options(),
+    st.sampled_from(["auto", "prefixspan"]),
+)
+def test_against_brute_force(workers, monkeypatch, data, sequences, options, algorithm):
+    monkeypatch.setattr(partitioned, "MOST_ROWS_A_PART", 6)
+    sequences = list(filter(None, sequences))
+    frame, support = database_of(sequences).to_frame(), data.draw(st.integers(1, len(sequences)))
+    gaps = brute_force.Gaps(**options)
+    options |= {"taxonomy": data.draw(taxonomies(sequences)), "max_length": 3}
+    pieces = in_pieces(
+        frame.sample(frac=1, random_state=0),
+        data.draw(st.lists(st.integers(0, len(frame)), max_size=3)),
+    )
+    found = pt.mine(pieces, support, algorithm=algorithm, executor=workers, **options)
+    assert plain(found) == brute_force.frequent_patterns(
+        sequences, support, gaps, 3, options["taxonomy"] or ()
+    )
+
+
+def test_every_kind_of_question(workers, shop, rows, monkeypatch):
+    db = pt.read_partitioned(in_pieces(rows, [0, 1, 3, 700]))
+    for options in [
+        {"min_support": "15%"},
+        {"min_support": 4},
+        {"min_support": 30, "algorithm": "spam", "keep": "closed", "min_length": 2},
+        {
+            "min_support": 30,
+            "max_gap": "30D",
+            "win_size": "36h",
+            "taxonomy": "example:purchases-taxonomy",
+            "max_length": 3,
+        },
+        {"min_support": 30, "algorithm": "gsp", "keep": "generators"},
+        {"top_k": 12, "contains": "tent"},
+    ]:
+        assert pt.mine(db, executor=workers, **options) == pt.mine(shop, **options)
+    assert len(db.load(workers, None)[1].sizes) > 3
+    monkeypatch.setattr(partitioned_question, "MOST_CANDIDATES_A_PART", 3)
+    found = pt.mine(db, 30, executor=workers)
+    assert (found == pt.mine(shop, 30), "joined" in found.work) == (True, True)
+
+
+def test_what_a_result_can_do_without_its_data(workers, shop, rows):
+    found, expected = pt.mine(in_pieces(rows, [500]), 30, executor=workers), pt.mine(shop, 30)
+    assert found.maximal() == expected.maximal()
+    assert list(found.rules()) == list(expected.rules())
+    assert (found.features(shop) != expected.features()).nnz == 0
+    for call in (
+        found.features,
+        found.take([0]).closed,
+        lambda: found.occurrences("tent"),
+        found.take([-1]).rules,
+    ):
+        with pytest.raises(pt.PatternsError, match="stayed in their partitions"):
+            call()
+
+
+def test_a_killed_worker_loses_and_doubles_nothing(workers, shop, rows, monkeypatch):
+    db, victims = (
+        pt.read_partitioned(in_pieces(rows, [300, 600])),
+        list(workers.run(os.getpid).values())[:1],
+    )
+
+    def union(client, function, *arguments, **options):
+        if function is partitioned_question._at_most and victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+        return cluster.submit(client, function, *arguments, **options)
+
+    monkeypatch.setattr(partitioned_question, "submit", union)
+    assert pt.mine(db, 30, executor=workers) == pt.mine(shop, 30)
+    assert not victims
+    workers.wait_for_workers(2)
+
+
+TABLES = {
+    "ids that are text": (
+        {
+            "id": ["007", "7", "007", "7", "NA", "NA"],
+            "time": [1, 1, 2, 2, 1, 2],
+            "item": list("ababab"),
+        },
+        {},
+    ),
+    "gaps in whole numbers": (
+        {
+            "id": pd.array([2**60, 2**60 + 1, None, 2**60, 2**60 + 1, 5], "Int64"),
+            "time": range(6),
+            "item": [1, 1, 2, 2, None, 2],
+        },
+        {},
+    ),
+    "decimals in one part": (
+        {"id": [1, 1, 2, 2, 3, 3], "time": [1, 2, 1, 1.4, 7, 9], "item": list("ababab")},
+        {"win_size": 0.5, "algorithm": "gsp"},
+    ),
+    "categories": (
+        {
+            "id": pd.Categorical(list("xyzxyz")),
+            "time": [1, 1, 1, 2, 2, 2],
+            "item": pd.Categorical(list("aabbba")),
+        },
+        {},
+    ),
+    "baskets": (
+        {
+            "id": [1, 2, 3, 1, 2, 3],
+            "time": [1, 1, 1, 2, 2, 2],
+            "item": [["a", "b"], ["a"], ["b"], ["c"], ["c", "a"], ["a"]],
+        },
+        {},
+    ),
+    "dates as text": (
+        {
+            "id": [1, 2, 3, 1, 2, 3],
+            "time": ["2024-03-01"] * 3 + ["2024-03-02", "2024-03-09", "2024-02-01"],
+            "item": list("aaabbb"),
+        },
+        {"max_gap": "2D"},
+    ),
+    "no times": ({"id": [1, 2, 1, 2, 1, 2], "item": list("abcabc")}, {"max_gap": 1}),
+}
+
+
+@pytest.mark.filterwarnings("ignore:left out 2 rows")
+@pytest.mark.parametrize("name", TABLES)
+def test_a_folder_reads_as_one_file_would(workers, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(partitioned, "MOST_ROWS_A_PART", 2)
+    frame, options = pd.DataFrame(TABLES[name][0]), TABLES[name][1]
+    for number, start in enumerate(range(0, 6, 2)):
+        frame[start : start + 2].to_parquet(tmp_path / f"{number}.parquet")
+    reading = {} if "time" in frame else {"time": False}
+    found = pt.mine(pt.read_partitioned(tmp_path, **reading), 1, executor=workers, **options)
+    expected = pt.mine(pt.SequenceDatabase.from_frame(frame, **reading), 1, **options)
+    assert (dict(found.items()), found.total) == (dict(expected.items()), expected.total)
+
+
+def test_the_command_mines_a_folder_without_a_cluster(tmp_path, rows):
+    for number, part in enumerate(np.array_split(np.arange(len(rows)), 3)):
+        rows.iloc[part].to_parquet(tmp_path / f"{number}.parquet")
+    done = run_command("mine", tmp_path, "-s", "10%", "--max-gap", "30D")
+    assert (
+        done.stdout
+        == run_command("mine", "example:purchases", "-s", "10%", "--max-gap", "30D").stdout
+    )
+    assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda rows: rows, {"window": "1D"}, "subsequences only"),
+        (lambda rows: rows, {"algorithm": "substrings"}, "subsequences only"),
+        (lambda rows: rows, {"algorithm": "freespan", "max_gap": "1D"}, "cannot honour"),
+        (lambda rows: rows[["time", "item"]], {}, "needs an `id`"),
+        (lambda rows: rows[["id", "item"]], {}, "set `time` to False"),
+        (
+            lambda rows: rows.assign(time=rows.time.dt.strftime("%d/%m/%Y")),
+            {},
+            "give `time_format`",
+        ),
+        (lambda rows: rows.assign(time=rows.time.where(rows.index != 5)), {}, "is empty"),
+        (lambda rows: rows[:0], {}, "no row"),
+    ],
+)
+def test_what_cannot_be_answered_is_refused(workers, rows, change, options, message):
+    with pytest.raises(pt.PatternsError, match=message):
+        pt.mine(in_pieces(change(rows), [0]), 30, executor=workers, **options)
