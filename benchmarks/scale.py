@@ -1,7 +1,6 @@
 """Clusters, partitioned data and streamed results."""
 
 import functools
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -36,7 +35,7 @@ def workers(data: Path) -> Iterator[Case]:
     """One-thread Dask workers on this machine, against Spark MLlib's PrefixSpan at local[2]."""
     path = file_of(data, "FIFA")
     with local_workers(2) as two, local_workers(1) as one:
-        for support in (2500, 1500, 750):
+        for support in (2500, 750):
             mine = functools.partial(pt.mine, pt.read(path), support, n_jobs=1)
             ours = {
                 "two workers": functools.partial(mine, executor=two),
@@ -49,7 +48,7 @@ def workers(data: Path) -> Iterator[Case]:
 @suite
 def partitions(_: Path) -> Iterator[Case]:
     """Quest data with each sequence split over three Parquet files, on two workers of 900 MB."""
-    db = pt.generate.quest(n_sequences=int(os.environ.get("SEQUENCES", 5_000_000))).db
+    db = pt.generate.quest(n_sequences=5_000_000).db
     with (
         tempfile.TemporaryDirectory() as folder,
         local_workers(2, memory_limit=WORKER_MEMORY) as client,
@@ -91,7 +90,7 @@ def streaming(data: Path) -> Iterator[Case]:
             "mine",
             file_of(data, "SIGN"),
             "-s",
-            10,
+            7,
             "-o",
             output,
         ]

@@ -28,7 +28,9 @@ class PatternsWarning(UserWarning):
 def warn(message: str) -> None:
     """Issue a `PatternsWarning` that points at the user's line, not the library's."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("patterns."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+        ("patterns.", "contextlib")
+    ):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, PatternsWarning, stacklevel=level)
 

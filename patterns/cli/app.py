@@ -1,6 +1,7 @@
 """The application, and what its subcommands share."""
 
 import contextlib
+import inspect
 import json
 import sys
 from collections.abc import Sequence
@@ -52,6 +53,10 @@ def named_values(options: list[str]) -> dict[str, Any]:
     """Values that are JSON, such as numbers, are passed as such; others as text."""
     values = {}
     for name, _, text in (option.partition("=") for option in options):
+        if any(
+            name in inspect.signature(function).parameters for function in (pt.mine, pt.compare)
+        ):
+            raise pt.PatternsError(f"--option is for plug-ins; set `{name}` by its own flag")
         values[name] = text
         with contextlib.suppress(ValueError):
             values[name] = json.loads(text)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -136,7 +137,10 @@ def _add_generator(function: Callable[..., pt.generate.Generated], example: str)
         catalog.format_to_write(output, to)
         check_outputs("", output, planted)
         check_table_name(planted, None)
-        if planted == output:
+        if (
+            planted is not None
+            and Path(planted).expanduser().resolve() == Path(output).expanduser().resolve()
+        ):
             raise pt.PatternsError("--planted needs a file of its own")
         db, table = function(**options)
         pt.write(db, output, format=to)

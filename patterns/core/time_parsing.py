@@ -41,7 +41,11 @@ def parse_times(values: Any, options: ReadOptions) -> Times:
 
 def _parse(column: "pd.Index[Any]", options: ReadOptions) -> Times | Moments:
     if column.dtype.kind in "mM":
-        return Moments.of(pd.Index(column.tolist()) if _is_arrow(column) else column)
+        return Moments.of(
+            pd.Index(pa.array(column).to_pandas(date_as_object=False))
+            if _is_arrow(column)
+            else column
+        )
     if column.dtype.kind == "i" and options.time_format is None:
         return Times(column.to_numpy(np.int64))
     if column.dtype.kind in "iuf":

@@ -1,6 +1,7 @@
 """Many patterns in little memory: a prefix tree in flat arrays."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -51,6 +52,31 @@ class PatternTree(Store):
         parents, own_steps = np.concatenate(levels, axis=1, dtype=np.int32)
         supports = np.zeros(len(parents), np.int64)
         return cls(parents, own_steps, supports, np.array(level_offsets)), nodes
+
+    @classmethod
+    def union(cls, trees: Sequence["PatternTree"]) -> Self:
+        """The results of all these, each with its highest support."""
+        base = max(int(tree.steps.max()) for tree in trees) + 1
+        nodes = [np.zeros(len(tree.steps), np.int64) for tree in trees]  # in the union
+        levels, level_offsets = [np.array([-base])], [0, 1]
+        for length in range(1, max(len(tree.level_offsets) for tree in trees) - 1):
+            rows = [
+                slice(tree.first_of_length(length), tree.first_of_length(length + 1))
+                for tree in trees
+            ]
+            keys = [
+                own[tree.parents[at]] * base + tree.steps[at]
+                for tree, own, at in zip(trees, nodes, rows, strict=True)
+            ]
+            levels.append(np.unique(np.concatenate(keys)))
+            for own, at, own_keys in zip(nodes, rows, keys, strict=True):
+                own[at] = level_offsets[-1] + np.searchsorted(levels[-1], own_keys)
+            level_offsets.append(level_offsets[-1] + len(levels[-1]))
+        supports = np.zeros(level_offsets[-1], np.int64)
+        for tree, own in zip(trees, nodes, strict=True):
+            supports[own] = np.maximum(supports[own], tree.supports)
+        parents, steps = np.array(np.divmod(np.concatenate(levels), base), np.int32)
+        return cls(parents, steps, supports, np.array(level_offsets))
 
     @cached_property
     def child_offsets(self) -> Array:

@@ -1,9 +1,4 @@
-"""Running tasks on the workers of a Dask cluster.
-
-What the pieces of a task share goes to each worker once. A piece then makes visits: it goes out as
-a few arrays, works for a moment, and comes back with its results and what is left of it. A visit
-changes nothing, so Dask may repeat it if its worker dies, and each is read back just once.
-"""
+"""Reaching a Dask cluster, and getting things to its workers and back."""
 
 import logging
 import pickle
@@ -11,28 +6,23 @@ import sys
 import time
 import uuid
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, is_dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import numpy as np
 
-from patterns.engine import tasks
 from patterns.engine.progress import Progress
-from patterns.engine.tasks import Task, share_out
 from patterns.errors import PatternsError
 
-Result = TypeVar("Result")
 Client = Any
 
-# While a worker is idle, the others come back soon to share with it.
-LONG_VISIT, SHORT_VISIT = 0.5, 0.1
-_BYTES_A_VISIT = 16 << 20
-_VISITS_A_THREAD = 2  # one runs while the other travels
 _SECONDS_TO_CONNECT = 10
+
+# While a client is connected here: by `id`, the futures of the arrays that its workers have.
+sent_by: dict[Client, dict[int, Any]] = {}
 
 
 def require_dask() -> Any:
@@ -77,6 +67,9 @@ def connected(executor: Any, or_local: int = 0) -> Iterator[Client | None]:
             )
         if executor.status != "running":
             raise PatternsError("the Dask client is closed")
+        if executor not in sent_by:
+            sent_by[executor] = {}
+            stack.callback(lambda: sent_by.pop(executor).clear())
         try:
             yield executor
         except (CancelledError, distributed.comm.CommClosedError) as error:
@@ -96,7 +89,7 @@ def _in_this_process(threads: int) -> Any:
         dashboard_address=loopback,
         worker_dashboard_address=loopback,
         scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.ERROR,
+        silence_logs=logging.CRITICAL,
     )
 
 
@@ -116,7 +109,7 @@ class Parcel:
 
     def __sizeof__(self) -> int:
         """Dask spills to disk by this."""
-        return _bytes_of(self.content)
+        return bytes_of(self.content)
 
 
 def _unpacked(packed: bytes, sender: str) -> Parcel:
@@ -129,12 +122,12 @@ def _version() -> str:
     return str(sys.modules["patterns"].__version__)
 
 
-def _bytes_of(value: Any) -> int:
+def bytes_of(value: Any) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
     if is_dataclass(value):
-        return sum(map(_bytes_of, vars(value).values()))
-    return sum(map(_bytes_of, value)) if isinstance(value, tuple | list) else sys.getsizeof(value)
+        return sum(map(bytes_of, vars(value).values()))
+    return sum(map(bytes_of, value)) if isinstance(value, tuple | list) else sys.getsizeof(value)
 
 
 def send(client: Client, content: Any) -> Any:
@@ -167,71 +160,6 @@ def finished(futures: Iterable[Any], progress: Progress | None) -> list[Any]:
     if not (done := [future for future in futures if future.done()]):
         time.sleep(0.005)
     return done
-
-
-def run_on_cluster(
-    ready: list[Task[Result]], client: Client, progress: Progress | None
-) -> Iterator[Result]:
-    """Finish the pieces of one task."""
-    common = ready[0].resumed(dict.fromkeys(ready[0].own_fields))
-    parcel, running, recount_at = send(client, common), dict[Any, _Away](), 0.0
-    try:
-        while ready or running:
-            if time.monotonic() > recount_at:  # workers may come and go
-                threads, recount_at = client.nthreads(), time.monotonic() + 1
-            places = _free_places(threads, running.values())
-            share_out(ready, len(places))
-            seconds = LONG_VISIT if len(ready) >= len(places) else SHORT_VISIT
-            for worker in places[: len(ready)]:
-                task = ready.pop()
-                visit = parcel, pickle.dumps(task.piece()), seconds, tasks.LONG_SLICE
-                # Left to itself, Dask queues visits where the parcel is, while other workers idle.
-                where = {"workers": [worker], "allow_other_workers": True} if worker else {}
-                running[submit(client, _visit, *visit, **where)] = _Away(worker, task.remaining)
-            if progress is not None:
-                left = [task.remaining for task in ready] + [
-                    away.remaining for away in running.values()
-                ]
-                progress.share_done = 1 - sum(left)
-            done = finished(running, progress)
-            for future, back in zip(done, client.gather(done) if done else [], strict=True):
-                del running[future]
-                results, rest = back.content
-                if rest is not None:
-                    ready.append(common.resumed(rest))
-                yield from results
-    finally:
-        if client.status == "running":
-            client.cancel([*running, parcel])
-
-
-class _Away(NamedTuple):
-    worker: str
-    remaining: float
-
-
-def _free_places(threads: dict[str, int], running: Iterable[_Away]) -> list[str]:
-    """The idlest workers first. Where there is none, one visit waits, which may start some."""
-    load = Counter(visit.worker for visit in running)
-    places = [
-        (place / count, worker)
-        for worker, count in threads.items()
-        for place in range(load[worker], _VISITS_A_THREAD * count)
-    ]
-    return [worker for _, worker in sorted(places)] if threads or load else [""]
-
-
-def _visit(
-    common: Task[Result], piece: bytes, seconds: float, steps: int
-) -> tuple[list[Result], dict[str, Any] | None]:
-    task, deadline = common.resumed(pickle.loads(piece)), time.monotonic() + seconds
-    results, size = list[Result](), 0
-    while task.remaining and not (
-        results and (size > _BYTES_A_VISIT or time.monotonic() > deadline)
-    ):
-        results.append(task.advance(np.array([steps])))
-        size += _bytes_of(results[-1])
-    return task.combined(results), task.piece() if task.remaining else None
 
 
 def each_result(futures: list[Any], progress: Progress) -> Iterator[Any]:

@@ -119,7 +119,7 @@ def run_tasks(
             [task for task in tasks if task.remaining], threads, progress, math.inf
         )
         return
-    from patterns.engine.cluster import run_on_cluster
+    from patterns.engine.visits import run_on_cluster
 
     for task in tasks:
         pieces = [task] if task.remaining else []

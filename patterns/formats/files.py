@@ -112,6 +112,11 @@ def load(file: File, encoding: str | None) -> Source:
         data = _read_all(sys.stdin.buffer)
     elif isinstance(file, str | os.PathLike):
         path = _example(file) or Path(file).expanduser()
+        if path.is_dir():
+            raise PatternsError(
+                "this is a folder; only mining takes one, of Parquet files, through "
+                "`read_partitioned`"
+            )
         check_size(path.stat().st_size)
         with path.open("rb") as stream:
             data = _read_all(stream)
@@ -172,6 +177,8 @@ def check_writable(name: str, input_name: str) -> None:
     path = Path(name).expanduser()
     if name != "-" and (path.is_dir() or not path.parent.is_dir()):
         raise PatternsError(f"{name}: {'this is a folder' if path.is_dir() else 'no such folder'}")
+    if input_name and Path(input_name).expanduser().resolve() in path.resolve().parents:
+        raise PatternsError(f"{name}: this is in the input's folder; write elsewhere")
     if path.is_file() and Path(input_name).is_file() and path.samefile(input_name):
         raise PatternsError(f"{name}: this is the input; write to another file")
 
@@ -179,6 +186,8 @@ def check_writable(name: str, input_name: str) -> None:
 @contextmanager
 def output(file: File) -> Iterator[IO[bytes]]:
     """A stream to write to. A file takes its name only once it is complete."""
+    if isinstance(file, io.TextIOBase):
+        raise PatternsError("this writes bytes; give a path, or a file that is open in binary mode")
     if not isinstance(file, str | os.PathLike):
         yield file
     elif file == "-":

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 # Reading and mining a part take up to this much for each of its rows.
 _BYTES_A_ROW = 600
 MOST_ROWS_A_PART, FEWEST_ROWS_A_PART = 4_000_000, 200_000
-_UNAMBIGUOUS_TIME = re.compile(r"\s*(\d{4}-\d\d-\d\d.*|-?\d+\s*)")
+_UNAMBIGUOUS_TIME = re.compile(r"\s*(\d{4}-\d\d-\d\d.*|-?\d+(\.\d+)?\s*)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,18 +59,8 @@ class PartitionedDatabase:
     workers, where later ones find them for as long as this object lives."""
 
     def __init__(self, frame: Any, options: ReadOptions) -> None:
-        from patterns.core.columns import find_roles
-
-        roles = find_roles(list(frame.columns), options)
-        if roles.id is None:
-            raise PatternsError(
-                "partitioned data needs an `id` column: one sequence cannot be split"
-            )
-        if not roles.time and options.time is None:
-            raise PatternsError(
-                "name the `time` column, or set `time` to False to take the rows in order"
-            )
-        self._frame = frame[[roles.id, roles.item, *roles.time]]
+        """The columns of the frame are the id, the item and the times."""
+        self._frame = frame
         self._options = options
         self._loaded: tuple[Outline, Parts] | None = None
 
@@ -90,9 +81,8 @@ class PartitionedDatabase:
         if n_left_out:
             warn(f"left out {counted(n_left_out, 'row')} without an id or an item")
 
-        are_numbers = [kind.kind in "iu" for kind in types[:2]]
-        meta = _plain_rows(frame._meta, are_numbers)
-        plain = frame.map_partitions(_plain_rows, are_numbers, meta=meta, enforce_metadata=False)
+        meta = _plain_rows(frame._meta, types)
+        plain = frame.map_partitions(_plain_rows, types, meta=meta, enforce_metadata=False)
         with client.as_current():
             shuffled = plain.shuffle(
                 "id",
@@ -146,39 +136,21 @@ def read_partitioned(
     options = ReadOptions(
         id=id, time=time, item=item, time_unit=time_unit, time_format=time_format, decimal=decimal
     )
+    from patterns.formats.parquet_folders import columns_to_mine, read_folder
+
     if isinstance(source, str | os.PathLike):
-        source = _read_folder(os.fspath(source))
+        return PartitionedDatabase(
+            read_folder(Path(source).expanduser().resolve(), options), options
+        )
     if not is_dask_frame(source):
         raise PatternsError(
             f"`read_partitioned` takes a Dask DataFrame or a folder, not a {type(source).__name__}"
         )
-    return PartitionedDatabase(source, options)
+    return PartitionedDatabase(source[columns_to_mine(list(source.columns), options)], options)
 
 
 def is_dask_frame(value: object) -> bool:
     return isinstance(value, getattr(sys.modules.get("dask.dataframe"), "DataFrame", ()))
-
-
-def _read_folder(name: str) -> Any:
-    import dask.dataframe as dd
-    import pyarrow as pa
-
-    path = name if "://" in name else str(Path(name).expanduser().resolve())
-    try:
-        # Nullable types keep whole numbers exact where a column has gaps.
-        frame = dd.read_parquet(
-            path,
-            index=False,
-            split_row_groups=True,
-            dtype_backend="numpy_nullable",
-            parquet_file_extension=(".parquet", ".pq", ".parq", ".PARQUET"),
-        )
-        frame.npartitions  # noqa: B018  # this opens the files
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise PatternsError(
-            f"{name}: this is no folder of Parquet files ({str(error).splitlines()[-1][-200:]})"
-        ) from None
-    return frame
 
 
 def _count_parts(client: Client, n_rows: int) -> int:
@@ -218,31 +190,40 @@ def _count_rows(frame: "pd.DataFrame") -> "pd.Series[int]":
 
 
 def _plain_rows(
-    frame: "pd.DataFrame", are_numbers: list[bool], partition_info: dict[str, Any] | None = None
+    frame: "pd.DataFrame", types: list[Any], partition_info: dict[str, Any] | None = None
 ) -> "pd.DataFrame":
-    """Ids and items in one type for all partitions, so that equal ones meet in the shuffle."""
+    """Each column in one type for all partitions, so that equal ids meet in the shuffle."""
     import pandas as pd
 
     rows, _ = _complete_rows(frame)
-    columns: dict[str, Any] = {}
-    for position, (name, is_number) in enumerate(zip(("id", "item"), are_numbers, strict=True)):
-        column = rows.iloc[:, position]
-        if is_number:
-            columns[name] = column.to_numpy(np.uint64 if column.dtype.kind == "u" else np.int64)
-        else:
-            places, values = column.factorize()
-            columns[name] = pd.array(
-                list(map(str, as_items(values.tolist()))), "string[pyarrow]"
-            ).take(places)
-    for position in range(2, rows.shape[1]):
-        times = rows.iloc[:, position]
-        is_coded = isinstance(times.dtype, pd.CategoricalDtype) or times.dtype == object
-        columns[f"time {position}"] = (times.astype("string[pyarrow]") if is_coded else times).array
+    names = ["id", "item", *(f"time {number}" for number in range(len(types) - 2))]
+    columns = {
+        name: _in_one_type(column, declared, kinds="iufmM" if name.startswith("time") else "iu")
+        for name, (_, column), declared in zip(names, rows.items(), types, strict=True)
+    }
     if rows.shape[1] == 2:
         columns["row"] = rows.index.to_numpy(np.int64) + (
             (partition_info or {}).get("number", 0) << 36
         )
     return pd.DataFrame(columns)
+
+
+def _in_one_type(column: "pd.Series[Any]", declared: Any, kinds: str) -> Any:
+    """In the type that Dask declares if that is of one of these kinds, and otherwise as text."""
+    import pandas as pd
+
+    if declared.kind not in kinds or isinstance(declared, pd.CategoricalDtype):
+        places, values = column.factorize()
+        texts = list(map(str, as_items(values.tolist())))
+        return pd.array(texts, "string[pyarrow]").take(places, allow_fill=True)
+    with suppress(TypeError, ValueError):
+        cast = column.astype(declared)
+        if column.dtype == declared or (cast == column).sum() == column.count():
+            return cast.to_numpy(f"{declared.kind}8") if kinds == "iu" else cast.array
+    raise PatternsError(
+        f"{column.name!r} is declared as {declared}, but one partition has other values, of "
+        f"{column.dtype}"
+    )
 
 
 def _as_parts(shuffled: Any, options: ReadOptions) -> list[Any]:

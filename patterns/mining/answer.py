@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -97,12 +97,10 @@ class Search:
             if gives_up(self.guard):
                 return Answer(PatternTree.of(batches), name, work, is_complete=False)
             self._check_limit()
-        if whole is not None:
-            return Answer(whole, name, work)
-        tree = self.tree_of(batches)
+        store = self.tree_of(batches) if whole is None else whole
         if self.condenses_later:
-            tree = self.question.filter.on_store(condense(self.question, tree))
-        return Answer(tree, name, work)
+            store = self.question.filter.on_store(condense(self.question, cast(PatternTree, store)))
+        return Answer(store, name, work)
 
     def tree_of(self, batches: list[Rows]) -> PatternTree:
         n_yielded = sum(np.count_nonzero(rows.supports) for rows in batches)

@@ -87,7 +87,7 @@ class _Crew:
         )
 
 
-def _search(question: PartitionedQuestion, job: Job) -> Iterator[Rows]:
+def _search(question: PartitionedQuestion, job: Job) -> Iterator[Rows | PatternTree]:
     parts, passes_all = question.executor, Filter(1, None)
     local = replace(
         question,
@@ -102,7 +102,7 @@ def _search(question: PartitionedQuestion, job: Job) -> Iterator[Rows]:
         else question.max_patterns,
     )
     crew = _Crew(parts, send(parts.client, local), job.progress)
-    item_supports = crew.total(crew.start(_item_supports))
+    item_supports = job.remembered("items", lambda: crew.total(crew.start(_item_supports)))
     job.work.update(scans=1)
     shares = [max(1, -(-job.min_count * size // question.total)) for size in parts.sizes]
     is_sound = len(shares) == 1 or job.min_count >= LEAST_SHARE * len(shares)
@@ -112,12 +112,11 @@ def _search(question: PartitionedQuestion, job: Job) -> Iterator[Rows]:
         except TooManyPatternsError:
             if question.algorithm != "auto":
                 raise TooManyPatternsError(
-                    "one part alone has more than `max_patterns` candidates; raise `min_support`, "
+                    "the parts have more than `max_patterns` candidates; raise `min_support`, "
                     "or set `algorithm` to auto"
                 ) from None
         else:
-            for nodes in found.in_chunks(found.results):
-                yield Rows.of_flat(*found.flatten(nodes), found.supports[nodes])
+            yield found
             return
 
     def count(candidates: PatternTree) -> Array:
@@ -135,7 +134,8 @@ def _from_local_candidates(
     while len(merged) > 1:
         groups = range(0, len(merged), _TREES_A_MERGE)
         merged = [
-            submit(client, _union, *merged[start : start + _TREES_A_MERGE]) for start in groups
+            submit(client, _union, crew.question, *merged[start : start + _TREES_A_MERGE])
+            for start in groups
         ]
     [candidates] = each_result([merged[0]], crew.bar)
     job.work.update(scans=2, candidates=candidates.n_results)
@@ -180,8 +180,11 @@ def _mine(whole: PartitionedQuestion, part: Part, share: int, is_frequent: Array
     return cast(PatternTree, answer(question, Progress("", show=False)).store)
 
 
-def _union(*trees: PatternTree) -> PatternTree:
-    return PatternTree.of([tree.as_rows() for tree in trees])
+def _union(whole: PartitionedQuestion, *trees: PatternTree) -> PatternTree:
+    union = PatternTree.union(trees)
+    if union.n_results > 2 * (whole.max_patterns or np.inf):
+        raise TooManyPatternsError
+    return union
 
 
 def _at_most(own: PatternTree, share: int, candidates: PatternTree) -> Array:

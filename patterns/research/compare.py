@@ -1,5 +1,6 @@
 """`compare`: algorithms, thresholds and data sets, each combination in a process of its own."""
 
+import inspect
 import os
 import platform
 import tempfile
@@ -15,11 +16,12 @@ from patterns.core.times import exact_number
 from patterns.engine.memory import bytes_in, physical_memory
 from patterns.engine.progress import Progress
 from patterns.engine.tasks import available_cores
-from patterns.errors import PatternsError, counted
+from patterns.errors import PatternsError, counted, unknown
 from patterns.formats.databases import read
-from patterns.formats.files import name_of
-from patterns.mining.mine import ask
-from patterns.mining.thresholds import positive
+from patterns.formats.files import blaming, name_of
+from patterns.miners.registry import get_miner
+from patterns.mining.mine import ask, mine
+from patterns.mining.thresholds import positive, thread_count
 from patterns.research.quest import quest
 
 if TYPE_CHECKING:
@@ -129,8 +131,14 @@ def compare(
     for name in {"algorithm", "top_k"} & set(options):
         raise PatternsError(f"`compare` takes `algorithms` and thresholds, and no `{name}`")
     options |= {"n_jobs": n_jobs, "progress": False}
+    options_of = _options_by_algorithm(algorithms, own, options)
     cases = list(
-        _cases(data, sizes, _several("min_support", min_support), own or ["auto"], options)
+        _cases(
+            data,
+            sizes,
+            _several("min_support", min_support),
+            {name if name in own else "auto": options_of[name] for name in algorithms},
+        )
     )
 
     # The repeats lie far apart, so that a slow spell of the machine does not hit one algorithm.
@@ -145,7 +153,7 @@ def compare(
             with tempfile.TemporaryDirectory(prefix="patterns-") as folder:
                 setting, asked = (
                     (Path(folder), limits, bar),
-                    {**options, "min_support": case.min_support},
+                    {**options_of[algorithm], "min_support": case.min_support},
                 )
                 if algorithm in own:
                     row = run_trial(algorithm, case.db, asked, *setting)
@@ -157,9 +165,7 @@ def compare(
     by_case = [
         [row for name in algorithms for row in runs[number, name]] for number in range(len(cases))
     ]
-    return _frame(cases, by_case).assign(
-        **_setting(ask(cases[0].db, 1, algorithm=(own or ["auto"])[0], **options).threads)
-    )
+    return _frame(cases, by_case).assign(**_setting(thread_count(n_jobs)))
 
 
 def plot_comparison(runs: "pd.DataFrame") -> "Figure":
@@ -179,12 +185,29 @@ def _several(option: str, values: Any) -> list[Any]:
     return listed
 
 
+def _options_by_algorithm(
+    algorithms: list[str], own: list[str], options: dict[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """An option of a plug-in goes only to the miners that declare it."""
+    common = inspect.signature(mine).parameters.keys()
+    declared = {name: get_miner(name).options for name in own if name != "auto"}
+    for name in options.keys() - common - set().union(*declared.values()):
+        raise unknown("option", name, common)
+    return {
+        algorithm: {
+            name: value
+            for name, value in options.items()
+            if name in common or name in declared.get(algorithm, ())
+        }
+        for algorithm in algorithms
+    }
+
+
 def _cases(
     data: Any,
     sizes: Sequence[int] | None,
     thresholds: list[Any],
-    algorithms: list[str],
-    options: dict[str, Any],
+    options_of: dict[str, dict[str, Any]],
 ) -> Iterator[_Case]:
     """Asking every question first keeps a mistake from costing a long run."""
     for name, whole in _named(data).items():
@@ -195,11 +218,19 @@ def _cases(
                 )
             db = whole if size == len(whole) else whole[:size]
             for threshold in thresholds:
-                questions = [ask(db, threshold, algorithm=name, **options) for name in algorithms]
+                with blaming(name if db is whole else f"the first {size:,} of {name}"):
+                    questions = [
+                        ask(db, threshold, algorithm=miner, **own)
+                        for miner, own in options_of.items()
+                    ]
                 yield _Case(name, db, threshold, questions[0].min_count)
 
 
 def _named(data: Any) -> dict[str, SequenceDatabase]:
+    if hasattr(data, "columns"):
+        raise PatternsError(
+            "`compare` takes databases, not tables; see `SequenceDatabase.from_frame`"
+        )
     if not isinstance(data, Mapping):
         sources = [data] if isinstance(data, SequenceDatabase) else _several("data", data)
         data = {
@@ -213,6 +244,8 @@ def _named(data: Any) -> dict[str, SequenceDatabase]:
 
 def as_data(source: Any, **reading: Any) -> SequenceDatabase:
     if isinstance(source, str) and source.startswith(QUEST_PREFIX):
+        for name in (name for name, value in reading.items() if value is not None):
+            raise PatternsError(f"`{name}` does not apply to generated data")
         return quest(source.removeprefix(QUEST_PREFIX)).db
     return source if isinstance(source, SequenceDatabase) else read(source, **reading)
 

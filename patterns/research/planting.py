@@ -1,6 +1,7 @@
 """Noise with something to find in it: motifs in DNA, rules in a stream, and groups of sequences."""
 
 import math
+import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from patterns.core.arrays import group_numbers, offsets_of, renumber
 from patterns.core.database import SequenceDatabase
 from patterns.core.events import Events
 from patterns.core.molecules import LETTERS
-from patterns.core.pattern import rule_sides
+from patterns.core.pattern import Pattern, rule_sides
 from patterns.engine.kernel import Array
 from patterns.errors import PatternsError
 from patterns.mining.thresholds import positive, share_of
@@ -61,7 +62,7 @@ def dna(
         The same seed gives the same data.
     """
     count, length = positive("n_sequences", n_sequences, 1), positive("length", length, 1)
-    words = [str(word).upper() for word in ([motifs] if isinstance(motifs, str) else motifs)]
+    words = [str(word).upper() for word in ([motifs] if isinstance(motifs, str) else motifs or ())]
     if wrong := [word for word in words if not word or set(word) - set(_BASES)]:
         raise PatternsError(f"`motifs` are words of A, C, G and T, unlike {wrong[0]!r}")
     if (n_letters := sum(map(len, words))) > length:
@@ -123,7 +124,8 @@ def stream(
 ) -> Generated:
     """One sequence of random events, one a time step, with rules that mostly come true.
 
-    `planted` has each rule's cases, and its support: the cases in which the consequent follows.
+    `planted` has the cases that were planted for each rule, and in how many the consequent follows.
+    Noise or other rules with the same items add to both, so the mined confidence then differs.
 
     >>> db, planted = stream(1000, rules="A B => C")
     >>> planted
@@ -151,7 +153,7 @@ def stream(
     n_items, chance = _noise_items(n_items), chance_of(seed, n_events)
     sides = [
         list(map(_items_of, rule_sides(rule)))
-        for rule in ([rules] if isinstance(rules, str) else rules)
+        for rule in ([rules] if isinstance(rules, str) else rules or ())
     ]
     named = [item for antecedent, consequent in sides for item in antecedent + consequent]
     alphabet, code_of = encode(
@@ -199,7 +201,7 @@ def groups(
     k: int = 3,
     n_patterns: int = 2,
     pattern_length: int = 5,
-    noise: int = 14,
+    noise: float = 14,
     n_items: int = 50,
     seed: int = 0,
 ) -> Generated:
@@ -233,7 +235,9 @@ def groups(
         positive("n_patterns", n_patterns, 1),
         positive("pattern_length", pattern_length, 1),
     )
-    n_items, noise = _noise_items(n_items), noise and positive("noise", noise, 0)
+    n_items = _noise_items(n_items)
+    if not isinstance(noise, numbers.Real) or not float(noise) >= 0:
+        raise PatternsError(f"`noise` must be a number of 0 or more, not {noise!r}")
     if n_patterns * length > n_items:
         raise PatternsError("the patterns take more than `n_items` items")
     if k > min(count, math.factorial(min(length, 20))):
@@ -273,13 +277,15 @@ def _noise_items(n_items: int) -> int:
     return n_items
 
 
-def _items_of(side: str) -> list[str]:
-    elements = notation.parse(side, letters=False)
+def _items_of(side: Any) -> list[str]:
+    elements = (
+        Pattern.parse(side, letters=False) if isinstance(side, str) else Pattern(side)
+    ).elements
     if not elements or any(len(element) > 1 for element in elements):
         raise PatternsError(
             f"each side of a planted rule is single items, one after another, unlike {side!r}"
         )
-    return [item for (item,) in elements]
+    return [str(item) for (item,) in elements]
 
 
 def _distinct_orders(chance: "np.random.Generator", count: int, length: int) -> Array:

@@ -28,6 +28,7 @@ from patterns.research.generated import Generated, chance_of
 
 _PARAMETER = re.compile(r"(NS|NI|[CTSIDN])(\d+(?:\.\d+)?)([KM]?)[-_. ]?")
 _COUNTS = {"D": "n_sequences", "N": "n_items", "NS": "n_patterns", "NI": "n_itemsets"}
+_DEFAULTS = {"D": 10_000, "N": 10_000, "NS": 5_000, "NI": 25_000}
 _UNITS = {"": 1, "K": 1000, "M": 1_000_000}
 _CORRUPTION_SPREAD = 0.1
 _ITEMS_A_CHUNK = 1 << 18
@@ -55,10 +56,10 @@ class _Patterns(NamedTuple):
 def quest(
     name: str = "C10-T2.5-S4-I1.25",
     *,
-    n_sequences: int = 10_000,
-    n_items: int = 10_000,
-    n_patterns: int = 5_000,
-    n_itemsets: int = 25_000,
+    n_sequences: int | None = None,
+    n_items: int | None = None,
+    n_patterns: int | None = None,
+    n_itemsets: int | None = None,
     correlation: float = 0.25,
     corruption: float = 0.25,
     seed: int = 0,
@@ -78,13 +79,13 @@ def quest(
         Four means: C events a sequence, T items an event, S elements a pattern, and I items an
         element. D, N, NS and NI, as in D100K, stand for the next four options.
     n_sequences
-        The number of customers.
+        The number of customers; by default, 10,000.
     n_items
-        The number of items.
+        The number of items; by default, 10,000.
     n_patterns
-        The number of patterns that are planted.
+        The number of patterns that are planted; by default, 5,000.
     n_itemsets
-        The number of itemsets from which their elements are drawn.
+        The number of itemsets from which their elements are drawn; by default, 25,000.
     correlation
         The mean share of an itemset or a pattern that is taken from the one before it.
     corruption
@@ -93,12 +94,8 @@ def quest(
         The same seed gives the same data.
     """
     given = _parameters_in(name)
-    n_sequences, n_items, n_patterns, n_itemsets = (
-        positive(option, int(given[letter]) if letter in given else value, 1)
-        for (letter, option), value in zip(
-            _COUNTS.items(), (n_sequences, n_items, n_patterns, n_itemsets), strict=True
-        )
-    )
+    counts = zip(_COUNTS, (n_sequences, n_items, n_patterns, n_itemsets), strict=True)
+    n_sequences, n_items, n_patterns, n_itemsets = (_count_for(*count, given) for count in counts)
     if max(n_items, n_itemsets * given["I"], n_patterns * given["S"] * given["I"]) > _MOST_ROWS:
         raise PatternsError(
             f"the items, itemsets and patterns may each take at most {_MOST_ROWS:,} items"
@@ -145,6 +142,14 @@ def quest(
         "whole in": np.bincount(whole, minlength=n_patterns),
     }
     return Generated.of(SequenceDatabase(Alphabet((1 + used).tolist()), events), planted)
+
+
+def _count_for(letter: str, value: int | None, given: dict[str, float]) -> int:
+    if letter in given and value not in (None, round(given[letter])):
+        raise PatternsError(f"the name has {letter}, and `{_COUNTS[letter]}` says otherwise")
+    return positive(
+        _COUNTS[letter], round(given[letter]) if letter in given else value, _DEFAULTS[letter]
+    )
 
 
 def _parameters_in(name: str) -> dict[str, float]:

@@ -75,6 +75,7 @@ def run_spmf(
 
 def _patterns_in(output: bytes) -> tuple[int, PatternTree]:
     """Lines such as `1 -1 2 3 -1 #SUP: 4`. A pattern that is there twice is counted twice."""
+    output = re.sub(rb"(?m)^[ \t]*(-[12] *)*#SUP.*", b"", output)  # the empty pattern
     plain = re.sub(rb"(?: -2)? *#SUP ?:? *(\d+).*", rb" -1 -2 \1", output)
     tokens = np.fromstring(plain, np.int64, sep=" ") if plain.strip() else np.empty(0, int)
     ends = np.flatnonzero(tokens == -2)

@@ -43,8 +43,13 @@ def run_trial(
 ) -> Row:
     # A miner that was defined in a script or a notebook cannot be imported, so it travels by value.
     miner = None if algorithm == "auto" else registry.get_miner(algorithm)
-    with (folder / "order").open("wb") as stream:
-        cloudpickle.dump((miner, db, {**options, "algorithm": algorithm}, limits.seconds), stream)
+    try:
+        with (folder / "order").open("wb") as stream:
+            cloudpickle.dump(
+                (miner, db, {**options, "algorithm": algorithm}, limits.seconds), stream
+            )
+    except (TypeError, pickle.PicklingError) as error:
+        return {"status": "refused", "message": f"it cannot be sent to another process: {error}"}
     environment = os.environ | {
         "PATTERNS_COMPILE": "always",
         "PYTHONPATH": os.pathsep.join(sys.path),
@@ -128,7 +133,7 @@ def _measured(question: Question, clock: _Stopwatch) -> Row:
         "interval": (started, time.monotonic()),
         "held": (before, process.memory_info().rss),
         "patterns": len(found),
-        **{name: int(count) for name, count in found.work.items()},
+        **{name: int(count) for name, count in found.work.items() if any(found.work.values())},
         "answer": fingerprint(found._store),
     }
 
@@ -136,9 +141,9 @@ def _measured(question: Question, clock: _Stopwatch) -> Row:
 def _warm_up(question: Question) -> None:
     """The same question on a few events, so that the run itself has next to nothing to load."""
     events, n_items = question.events, len(question.alphabet)
-    commonest = np.argsort(-events.item_supports(n_items))[:3]
+    commonest = np.argsort(-events.item_supports(n_items))[:2]
     offsets = events.sequence_offsets[:21]
-    sample = events.take_runs(offsets[:-1], np.minimum(offsets[1:], offsets[:-1] + 4))
+    sample = events.take_runs(offsets[:-1], np.minimum(offsets[1:], offsets[:-1] + 3))
     sample = sample.keep_items(np.isin(np.arange(n_items), commonest))
     answer(
         replace(question, events=sample, min_count=1, max_patterns=None), Progress("", show=False)
@@ -154,6 +159,8 @@ def _main(folder: Path) -> None:
     def keep_time() -> None:
         while clock.seconds <= time_limit + (0 if is_warm.is_set() else _SECONDS_TO_WARM_UP):
             time.sleep(0.05)
+            if os.getppid() != parent:  # nobody watches the memory any more
+                os._exit(1)
         end_with({"status": "timed out"})
 
     with (folder / "order").open("rb") as stream:
@@ -161,7 +168,7 @@ def _main(folder: Path) -> None:
     if miner is not None:
         registry.register(miner)
     question, ending, clock = ask(db, **options), threading.Lock(), _Stopwatch()
-    is_warm = threading.Event()
+    is_warm, parent = threading.Event(), os.getppid()
     event.register("numba:compiler_lock", clock)
     threading.Thread(target=keep_time, daemon=True).start()
     try:
@@ -175,6 +182,8 @@ def _main(folder: Path) -> None:
         end_with({"status": "refused", "message": str(error)})
     except MemoryError:
         end_with({"status": "out of memory"})
+    except Exception as error:
+        end_with({"status": "crashed", "message": f"{type(error).__name__}: {error}"})
 
 
 if __name__ == "__main__":

@@ -164,10 +164,13 @@ def _count(lesson: Lesson, steps: list[int]) -> Count:
     if isinstance(question, SubstringQuestion):
         places = question.occurrences(question.db, pattern)
         places = places.drop_duplicates("id") if question.count == "sequences" else places
-        rows = (
-            Occurrence(id, str(start), str(end - 1), 1)
-            for id, start, end, *_ in places.itertuples(index=False)
+        head, position_of = places.head(most), {id: n for n, id in enumerate(lesson.ids)}
+        firsts = (
+            question.events.sequence_offsets[[position_of[id] for id in head.id]]
+            + head.start.to_numpy()
         )
+        times = lesson.times(firsts), lesson.times(firsts + len(steps) - 1)
+        rows = map(Occurrence, head.id, *times, [1] * len(head))
         return Count(pattern, len(places), Excerpt(rows, len(places), most))
 
     events, is_episode = question.events, isinstance(question, EpisodeQuestion)

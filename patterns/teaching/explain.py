@@ -141,8 +141,7 @@ def explain(
     rule
         Show the counts behind the confidence of a rule, such as 'AB => C'; in Python also a pair.
     max_rows
-        Cut the trace short after this many rows, a table after a fifth of that, and a list in a
-        cell after a fiftieth. What is left out is counted.
+        Cut the trace short after this many rows, and its tables and lists in proportion.
     options
         The constraints, taxonomy, count and max_length, as for `mine`.
     """
@@ -164,6 +163,9 @@ def explain(
     if question.algorithm == "auto":
         algorithm = "prefixspan" if question.limits == Constraints() else "gsp"
         question = replace(question, algorithm=algorithm)
+    is_growth = question.algorithm.lower() in ("prefixspan", "freespan")
+    if is_growth and pattern is rule is None and question.limits != Constraints():
+        raise PatternsError("only GSP has a trace under time constraints; set `algorithm` to gsp")
     name = choose_miner(question, question.events, may_prune=False).name
     positions = range(len(db)) if sequence is None else range(position, position + 1)
 

@@ -8,6 +8,7 @@ import numpy as np
 from patterns.core import notation
 from patterns.core.alphabet import Item
 from patterns.core.constraints import Constraints
+from patterns.core.events import MAX_ITEMS
 from patterns.core.pattern import Pattern, sequence_step
 from patterns.engine.kernel import Array
 from patterns.errors import counted
@@ -84,8 +85,12 @@ def data(lesson: Lesson, positions: range, has_threshold: bool) -> Data:
     question = lesson.question
     rows = (Sequence(lesson.ids[position], _text_of(lesson, position)) for position in positions)
     remarks = {
-        "The time of an event follows its @.": question.db.events.times is not None,
-        "Each event also holds the ancestors of its items.": question.taxonomy is not None,
+        "The time of an event follows its @.": question.events.times is not None,
+        "Each event also holds the ancestors of its items, but no element of a pattern has an item "
+        "beside its own ancestor.": question.taxonomy is not None,
+        "Unknown letters, such as N, are in no pattern.": question.alphabet.is_wildcard.any(),
+        f"The search stops at length {question.max_length:,}.": has_threshold
+        and question.max_length < MAX_ITEMS,
         f"The limits are {', '.join(limits_of(question).values())}.": bool(limits_of(question)),
         f"The minimum support is {question.min_count:,} {question.scope}.": has_threshold,
     }

@@ -14,7 +14,6 @@ from patterns.core.pattern import Pattern
 from patterns.core.tree import PatternTree
 from patterns.core.views import Postfix
 from patterns.engine.kernel import Array
-from patterns.errors import PatternsError
 from patterns.plots.pages import Code
 from patterns.teaching.overview import item_counts
 from patterns.teaching.sections import Excerpt, Section, Table, code, listed, with_supports
@@ -55,11 +54,6 @@ def _row(projection: Projection) -> list[Code]:
 
 
 def trace_prefixspan(lesson: Lesson) -> Iterator[Step]:
-    if lesson.question.limits != Constraints():
-        raise PatternsError(
-            "under time constraints a projection is no list of postfixes; to follow them, set "
-            "`algorithm` to gsp"
-        )
     tree = lesson.tree
     yield item_counts(
         lesson,

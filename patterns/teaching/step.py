@@ -135,10 +135,11 @@ class Lesson:
         for item in chain.from_iterable(pattern.elements):
             if alphabet.code(item) is None:
                 raise unknown("item", item, map(str, alphabet[:10_000]))
+        if isinstance(self.question, EpisodeQuestion) and len(pattern):
+            pattern = self.question.as_matched(pattern)
         if not (steps := steps_of(pattern, alphabet)):
             raise PatternsError("the pattern is empty")
-        is_episode = isinstance(self.question, EpisodeQuestion)
-        return self.question.as_stored(steps) if is_episode else steps
+        return steps
 
     def supports(self, steps: Array, supports: Array) -> Excerpt[tuple[Pattern, int]]:
         """From a matrix with a row for each pattern."""

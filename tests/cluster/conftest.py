@@ -2,7 +2,7 @@ import dask
 import pytest
 from distributed import Client, LocalCluster
 
-from patterns.engine import cluster, tasks
+from patterns.engine import tasks, visits
 
 
 @pytest.fixture(scope="package")
@@ -23,6 +23,7 @@ def client(workers, monkeypatch):
     monkeypatch.setattr(tasks, "SECONDS_AT_HOME", 0)
     monkeypatch.setattr(tasks, "LONG_SLICE", 20_000)
     monkeypatch.setattr(tasks, "SHORT_SLICE", 1)
-    monkeypatch.setattr(cluster, "LONG_VISIT", 0.01)
-    monkeypatch.setattr(cluster, "SHORT_VISIT", 0)
+    monkeypatch.setattr(visits, "LONG_VISIT", 0.01)
+    monkeypatch.setattr(visits, "SHORT_VISIT", 0)
+    monkeypatch.setattr(visits, "LARGE_ARRAY", 2000)
     return workers

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import nullcontext
 from itertools import pairwise
 
 import dask.dataframe as dd
@@ -16,7 +17,15 @@ from patterns.engine import cluster
 from patterns.formats import partitioned
 from patterns.mining import partitioned_question
 from patterns.testing import brute_force
-from tests.helpers import database_of, gap_options, plain, plain_databases, run_command, taxonomies
+from tests.helpers import (
+    database_of,
+    gap_options,
+    plain,
+    plain_databases,
+    run_command,
+    spelled,
+    taxonomies,
+)
 
 
 def in_pieces(frame, cuts):
@@ -174,6 +183,81 @@ def test_a_folder_reads_as_one_file_would(workers, tmp_path, monkeypatch, name):
     found = pt.mine(pt.read_partitioned(tmp_path, **reading), 1, executor=workers, **options)
     expected = pt.mine(pt.SequenceDatabase.from_frame(frame, **reading), 1, **options)
     assert (dict(found.items()), found.total) == (dict(expected.items()), expected.total)
+
+
+FIRST, SECOND = (
+    {"id": [7, 8], "time": [1, 1], "item": ["a", "a"]},
+    {"id": [7, 8], "time": [2, 2], "item": ["b", "c"]},
+)
+BOTH = {"a": 2, "b": 1, "c": 1, "ab": 1, "ac": 1}
+DAYS = pd.to_datetime(["2024-01-01", "2024-01-01", "2024-01-02", "2024-01-02"])
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {"1.parquet": FIRST, "2.parquet": SECOND | {"id": ["007", "8"]}},
+            {"a": 2, "b": 1, "c": 1, "ac": 1},
+        ),
+        ({"1.parquet": FIRST, "2.parquet": SECOND | {"id": [7.0, 8.0], "time": [1.5, 1.5]}}, BOTH),
+        (
+            {"1.PARQUET": FIRST, "x/2": {name.upper(): SECOND[name] for name in reversed(SECOND)}},
+            BOTH,
+        ),
+        (
+            {
+                "1.pq": pd.DataFrame(FIRST).set_index("item"),
+                "0.pq": pd.DataFrame(FIRST)[:0],
+                "2.pq": SECOND,
+                "_SUCCESS": "",
+                "README.md": "",
+            },
+            BOTH,
+        ),
+        ({"1.pq": FIRST | {"time": DAYS[:2].date}, "2.pq": SECOND | {"time": DAYS[2:].date}}, BOTH),
+        (
+            {
+                "1.pq": FIRST | {"time": DAYS[:2].as_unit("ms")},
+                "2.pq": SECOND | {"time": DAYS[2:].as_unit("ns")},
+            },
+            BOTH,
+        ),
+        (
+            {
+                "time=9/1.pq": {"id": [7, 8], "item": ["a", "a"]},
+                "time=10/1.pq": {"id": [7, 8], "item": ["b", "c"]},
+            },
+            BOTH,
+        ),
+        ({"1.pq": FIRST, "2.pq": SECOND | {"time": DAYS[2:]}}, "differ in the type of 'time'"),
+        (
+            {"1.pq": FIRST, "2.pq": {"id": [7], "time": [3]}},
+            "2.pq: cannot tell which column is the item",
+        ),
+        ({"1.pq": FIRST, "2.pq": "cut short"}, "2.pq: this is not Parquet"),
+        ({}, "no folder of Parquet files"),
+    ],
+)
+def test_files_that_differ(workers, tmp_path, files, expected):
+    for name, content in files.items():
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_text(content) if isinstance(content, str) else pd.DataFrame(content).to_parquet(
+            path
+        )
+    with (
+        pytest.raises(pt.PatternsError, match=expected)
+        if isinstance(expected, str)
+        else nullcontext()
+    ):
+        assert spelled(pt.mine(pt.read_partitioned(tmp_path), 1, executor=workers)) == expected
+
+
+def test_a_partition_that_is_not_as_declared_is_refused(workers):
+    pieces = [pd.DataFrame(FIRST), pd.DataFrame(SECOND | {"id": ["007", "8"]})]
+    frame = dd.from_map(lambda piece: piece, pieces, meta=pieces[0][:0], enforce_metadata=False)
+    with pytest.raises(pt.PatternsError, match="'id' is declared as int64"):
+        pt.mine(frame, 1, executor=workers)
 
 
 def test_the_command_mines_a_folder_without_a_cluster(tmp_path, rows):

@@ -9,7 +9,7 @@ import pytest
 from distributed import get_task_stream
 
 import patterns as pt
-from patterns.engine import cluster
+from patterns.engine import cluster, visits
 from tests.helpers import run_command
 
 
@@ -53,6 +53,17 @@ def test_one_frequent_item_does_not_hold_up_the_rest(client):
     assert (len(found), len(visitors(stream))) == (2**15, 2)
 
 
+def test_the_scans_of_a_job_share_one_copy_of_the_database(client, db, monkeypatch):
+    sent = []
+    monkeypatch.setattr(
+        visits, "send", lambda client, value: sent.append(value) or cluster.send(client, value)
+    )
+    found = pt.mine(db, 1, algorithm="gsp", max_length=3, executor=client)
+    assert sum(isinstance(value, visits._Packed) for value in sent) == found.work["scans"] - 1 == 2
+    assert sum(np.array_equal(value, db.events.codes) for value in sent) == 1
+    assert not cluster.sent_by
+
+
 def test_a_killed_worker_loses_and_doubles_nothing(client, db, monkeypatch):
     rounds, victims = [], list(client.run(os.getpid).values())
 
@@ -64,7 +75,7 @@ def test_a_killed_worker_loses_and_doubles_nothing(client, db, monkeypatch):
                 os.kill(victims.pop(), signal.SIGKILL)
         return done
 
-    monkeypatch.setattr(cluster, "finished", finished)
+    monkeypatch.setattr(visits, "finished", finished)
     found, expected = (
         pt.mine(db, 10, algorithm="prefixspan", executor=where) for where in (client, None)
     )

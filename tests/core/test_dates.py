@@ -1,5 +1,6 @@
 import io
 
+import pandas as pd
 import pytest
 
 import patterns as pt
@@ -137,3 +138,10 @@ def test_spellings_of_numbers(values, options, expected):
 def test_times_that_are_ambiguous_or_damaged(values, options, message):
     with pytest.raises(pt.PatternsError, match=message):
         times_of(*values, **options)
+
+
+@pytest.mark.parametrize("kind", ["date32[pyarrow]", "timestamp[ms][pyarrow]"])
+def test_arrow_dates(kind):
+    times = pd.Series(pd.to_datetime(["2024-01-03", "2024-01-01"])).astype(kind)
+    db = pt.SequenceDatabase.from_frame(pd.DataFrame({"id": 1, "time": times, "item": ["b", "a"]}))
+    assert (db.support("ab", max_gap="2D"), db.support("ab", max_gap="1D")) == (1, 0)

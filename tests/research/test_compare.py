@@ -22,8 +22,9 @@ def own_registry(monkeypatch):
 
 
 def test_a_failure_is_a_row_and_the_others_survive():
-    @pt.miner
+    @pt.miner(options=["depth"])
     def items_only(job):
+        assert job.options["depth"] == 1
         yield from (([item], job.db.support([item])) for item in job.db.alphabet)
 
     pt.miner(lambda job: time.sleep(60), name="hangs")
@@ -32,7 +33,13 @@ def test_a_failure_is_a_row_and_the_others_survive():
     pt.miner(lambda job: [np.ones(1 << 24) for _ in range(12)] and time.sleep(60), name="greedy")
     names = ["gsp", "hangs", "dies", "raises", "greedy", "items_only", "prefixspan"]
     runs = pt.compare(
-        "example:textbook", 2, algorithms=names, repeats=1, time_limit=1, memory_limit="600MB"
+        "example:textbook",
+        2,
+        algorithms=names,
+        repeats=1,
+        time_limit=1,
+        memory_limit="600MB",
+        depth=1,
     ).set_index("algorithm")
     assert runs.status.tolist() == [
         "ok",
@@ -50,6 +57,7 @@ def test_a_failure_is_a_row_and_the_others_survive():
     assert runs.agrees.dropna().to_dict() == {"gsp": True, "items_only": False, "prefixspan": True}
     assert runs.patterns.dropna().tolist() == [53, 6, 53]
     assert (runs["peak MB"].dropna() > runs["added MB"].dropna()).all()
+    assert runs.candidates.isna()["items_only"]
     assert "numba" in runs.versions["gsp"]
 
 
@@ -95,7 +103,7 @@ def test_the_output_of_spmf_is_read_in_any_order():
         + f" -1  #SUP: {n}"
         for pattern, n in found.items()
     ]
-    count, tree = spmf._patterns_in("\r\n".join(reversed(lines)).encode())
+    count, tree = spmf._patterns_in("\r\n".join([*reversed(lines), "#SUP: 3"]).encode())
     assert (count, trial.fingerprint(tree)) == (7, trial.fingerprint(found._store))
     assert trial.fingerprint(spmf._patterns_in(b"")[1]) == trial.fingerprint(found.take([])._store)
 

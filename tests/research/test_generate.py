@@ -103,6 +103,7 @@ def test_groups_have_their_patterns():
         (pt.generate.quest, {"name": "C2-T2-S4-I1"}, "do not fit"),
         (pt.generate.quest, {"name": "C10-T2-S4-I1-D900M"}, "the limit is"),
         (pt.generate.dna, {"motifs": "ACGN"}, "words of A, C, G and T"),
+        (pt.generate.quest, {"name": "C5-T2-S4-I1-D1K", "n_sequences": 5}, "says otherwise"),
         (pt.generate.dna, {"length": 5}, "more than `length`"),
         (pt.generate.dna, {"seed": -1}, "`seed`"),
         (pt.generate.stream, {"rate": 0.5}, "do not fit"),
@@ -132,5 +133,11 @@ def test_the_command_writes_what_python_returns(tmp_path):
     )
     db, planted = pt.generate.dna(30, motifs="ACGTAC", seed=4)
     assert done.returncode == 0
+    assert (
+        "of its own"
+        in run_command(
+            "generate", "dna", "-o", "x.csv", "--planted", "./x.csv", cwd=tmp_path
+        ).stderr
+    )
     assert content(pt.read(tmp_path / "x.fa")) == content(db)
     assert (tmp_path / "x.csv").read_text() == planted.to_csv(index=False)

@@ -228,6 +228,15 @@ def test_the_constraint_that_breaks_is_named(pattern, options, broken):
     assert broken in [attempt.broken for attempt in step.attempts]
 
 
+def test_occurrences_are_shown_by_their_times():
+    db = pt.SequenceDatabase.from_lists(
+        [list("abc"), list("abca")], times=[[7, 8, 9], [1, 2, 3, 4]]
+    )
+    assert "0: 8..9, 1: 2..3" in str(pt.explain(db, pattern="bc", algorithm="substrings"))
+    [count] = pt.explain(db, pattern="aa", window=3, parallel=True)[-1].counts
+    assert (str(count.pattern), count.support) == ("a", 3)
+
+
 def test_an_earlier_element_moves_on():
     db = pt.SequenceDatabase.from_lists([list("pqqr")], times=[[0, 1, 2, 4]])
     step = pt.explain(db, pattern="pqr", max_gap=2)[1]
@@ -267,7 +276,7 @@ def test_a_large_input_is_cut_short_visibly(options):
         ({"min_support": 2, "algorithm": "spam"}, "spam has no trace"),
         ({"min_support": 2, "keep": "closed"}, "only chooses among"),
         ({"min_support": 2, "algorithm": "prefixspan", "max_gap": 1}, "set `algorithm` to gsp"),
-        ({"min_support": 2, "algorithm": "freespan", "max_gap": 1}, "cannot honour"),
+        ({"min_support": 2, "algorithm": "freespan", "max_gap": 1}, "set `algorithm` to gsp"),
         ({"pattern": "az"}, "unknown item 'z'"),
         ({"pattern": "a", "sequence": 9}, "id"),
         ({"rule": "a b"}, "two sides"),
