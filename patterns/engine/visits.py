@@ -24,8 +24,9 @@ from patterns.engine.tasks import Task, share_out
 
 Result = TypeVar("Result")
 
-# While a worker is idle, the others come back soon to share with it.
-LONG_VISIT, SHORT_VISIT = 0.5, 0.1
+# Long visits cost less. But a piece can be split only between visits, so when pieces begin to run
+# out, they get shorter. These are seconds.
+SHORTEST_VISIT, LONGEST_VISIT = 0.3, 2.0
 _BYTES_A_VISIT = 16 << 20
 _VISITS_A_THREAD = 2  # one runs while the other travels
 LARGE_ARRAY = 1 << 18
@@ -37,13 +38,14 @@ def run_on_cluster(
     """Finish the pieces of one task."""
     common = ready[0].resumed(dict.fromkeys(ready[0].own_fields))
     shared, running, recount_at = _sent_apart(client, common), dict[Any, _Away](), 0.0
+    seconds = SHORTEST_VISIT
     try:
         while ready or running:
             if time.monotonic() > recount_at:  # workers may come and go
                 threads, recount_at = client.nthreads(), time.monotonic() + 1
             places = _free_places(threads, running.values())
             share_out(ready, len(places))
-            seconds = LONG_VISIT if len(ready) >= len(places) else SHORT_VISIT
+            seconds = SHORTEST_VISIT if len(ready) < len(places) else seconds
             for worker in places[: len(ready)]:
                 task = ready.pop()
                 visit = pickle.dumps(task.piece()), seconds, tasks.LONG_SLICE, *shared
@@ -59,6 +61,8 @@ def run_on_cluster(
             for future, back in zip(done, client.gather(done) if done else [], strict=True):
                 del running[future]
                 results, rest = back.content
+                seconds *= 0.5 if rest is None else 1.5
+                seconds = min(max(seconds, SHORTEST_VISIT), LONGEST_VISIT)
                 if rest is not None:
                     ready.append(common.resumed(rest))
                 yield from results

@@ -23,7 +23,7 @@ def client(workers, monkeypatch):
     monkeypatch.setattr(tasks, "SECONDS_AT_HOME", 0)
     monkeypatch.setattr(tasks, "LONG_SLICE", 20_000)
     monkeypatch.setattr(tasks, "SHORT_SLICE", 1)
-    monkeypatch.setattr(visits, "LONG_VISIT", 0.01)
-    monkeypatch.setattr(visits, "SHORT_VISIT", 0)
+    monkeypatch.setattr(visits, "LONGEST_VISIT", 0.01)
+    monkeypatch.setattr(visits, "SHORTEST_VISIT", 0.002)
     monkeypatch.setattr(visits, "LARGE_ARRAY", 2000)
     return workers
