@@ -15,7 +15,7 @@ import patterns as pt
 from benchmarks.harness import Case, suite
 from benchmarks.peers import spark
 from benchmarks.sequences import figures_of, file_of
-from patterns.engine.progress import Progress
+from patterns.errors import counted
 from patterns.research.supervision import Limits, watch
 
 WORKER_MEMORY = 900_000_000
@@ -34,15 +34,14 @@ def local_workers(count: int, **options: Any) -> Iterator[Any]:
 def workers(data: Path) -> Iterator[Case]:
     """One-thread Dask workers on this machine, against Spark MLlib's PrefixSpan at local[2]."""
     path = file_of(data, "FIFA")
-    with local_workers(2) as two, local_workers(1) as one:
-        for support in (2500, 750):
-            mine = functools.partial(pt.mine, pt.read(path), support, n_jobs=1)
-            ours = {
-                "two workers": functools.partial(mine, executor=two),
-                "one worker": functools.partial(mine, executor=one),
-                "one thread": mine,
-            }
-            yield Case(f"FIFA {support}", ours, figures_of, {"Spark": spark(path, support)})
+    for support in (2500, 750):
+        for count in (2, 1):  # one cluster at a time, as even an idle worker takes some of a core
+            with local_workers(count) as client:
+                mine = functools.partial(pt.mine, pt.read(path), support, n_jobs=1, executor=client)
+                peers = {"Spark": spark(path, support)} if count == 2 else {}
+                yield Case(
+                    f"FIFA {support}, {counted(count, 'worker')}", {"ours": mine}, figures_of, peers
+                )
 
 
 @suite
@@ -81,7 +80,7 @@ def partitions(_: Path) -> Iterator[Case]:
 @suite
 def streaming(data: Path) -> Iterator[Case]:
     """The whole command, writing Parquet. The peak memory is in the name."""
-    with tempfile.TemporaryDirectory() as folder, Progress("", show=False) as bar:
+    with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "out.parquet")
         command = [
             sys.executable,
@@ -94,7 +93,9 @@ def streaming(data: Path) -> Iterator[Case]:
             "-o",
             output,
         ]
-        run = functools.partial(watch, command, Path(folder), Limits(np.inf, 1 << 40), bar)
+        run = functools.partial(
+            watch, command, Path(folder), Limits(np.inf, 1 << 40), lambda: None, pause=0.02
+        )
         peak = run().peak()
         name = f"{pyarrow.parquet.read_metadata(output).num_rows:,} patterns in {peak / 1e6:.0f} MB"
         yield Case(

@@ -11,6 +11,7 @@ from patterns.cli import (
     data_commands,
     mining_commands,
     motif_commands,
+    serve_command,
     study_commands,
 )
 from patterns.cli.app import app
@@ -23,6 +24,7 @@ __all__ = [
     "main",
     "mining_commands",
     "motif_commands",
+    "serve_command",
     "study_commands",
 ]
 

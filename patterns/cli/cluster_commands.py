@@ -72,7 +72,10 @@ def cluster(
 )
 @with_options_of(pt.read, "reading", "Reading")
 @with_options_of(
-    pt.cluster, "clustering", "Clustering", without=["patterns", "distance", "method", "executor"]
+    pt.cluster,
+    "clustering",
+    "Clustering",
+    without=["patterns", "distance", "method", "executor", "cache"],
 )
 def trends(
     file: Input,

@@ -1,17 +1,14 @@
-"""The command's options, made from the signatures and docstrings of the Python functions.
-
-An option is declared once, so the command cannot drift from the library.
-"""
+"""The library's options as the command's flags."""
 
 import functools
 import inspect
 import re
-import types
-import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
+
+from patterns.options import Option, options_of
 
 Command = Callable[..., None]
 
@@ -24,7 +21,7 @@ _SHORT_FLAGS = {
     "k": "-k",
     "n": "-n",
 }
-_flags = {"executor": "--scheduler"}
+_flags: dict[str, str] = {}
 
 
 def with_options_of(
@@ -38,22 +35,24 @@ def with_options_of(
 
     The first parameter is left out, unless it is to be an argument.
     """
-    options = [
-        option
-        for option in _options_of(function, title, with_argument)
-        if option.name not in without
-    ]
+    first, *others = options_of(function)
+    _flags.update({option.name: option.flag for option in others})
+    options = [option for option in others if not (option.is_required or option.name in without)]
+    added = [_as_flag(option, title) for option in options]
+    if with_argument:
+        options.append(first)
+        added.append(_parameter(first, typer.Argument(help=first.help)))
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**arguments: Any) -> None:
             values = {
-                option.name: _for_python(option, arguments.pop(option.name)) for option in options
+                option.name: option.for_python(arguments.pop(option.name)) for option in options
             }
             command(**arguments, **{name: values})
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != name]
-        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own + options]
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own] + added
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return wrapper
@@ -68,63 +67,22 @@ def in_shell_spelling(message: str) -> str:
     )
 
 
-def _options_of(
-    function: Callable[..., Any], title: str, with_argument: bool
-) -> Iterator[inspect.Parameter]:
-    described = re.findall(
-        r"^(\w+)\n((?:    .*\n?)+)", inspect.getdoc(function) or "", re.MULTILINE
+def _as_flag(option: Option, title: str) -> inspect.Parameter:
+    flags = [option.flag, *_SHORT_FLAGS.get(option.name, "").split()]
+    declaration = typer.Option(
+        *([f"{option.flag}/--no-{option.flag[2:]}"] if option.kind is bool else flags),
+        help=option.help + " May be repeated." * option.is_list,
+        rich_help_panel=title,
+        show_default=option.default is not None,
     )
-    helps = {name: " ".join(text.split()) for name, text in described}
-    first, *others = inspect.signature(function).parameters.values()
-    if with_argument:
-        yield first.replace(
-            annotation=Annotated[first.annotation, typer.Argument(help=helps[first.name])]
-        )
-    for parameter in others:
-        if parameter.kind is parameter.VAR_KEYWORD or parameter.default is parameter.empty:
-            continue
-        kind = _shell_type(parameter.annotation)
-        flag = _flags.setdefault(parameter.name, f"--{parameter.name.replace('_', '-')}")
-        flags = (
-            [f"{flag}/--no-{flag[2:]}"]
-            if kind is bool
-            else [flag, *_SHORT_FLAGS.get(parameter.name, "").split()]
-        )
-        help = helps.get(parameter.name, "") + (
-            " May be repeated." if typing.get_origin(kind) is list else ""
-        )
-        option = typer.Option(
-            *flags, help=help, rich_help_panel=title, show_default=parameter.default is not None
-        )
-        is_one_of_many = typing.get_origin(kind) is list and isinstance(parameter.default, str)
-        default = [parameter.default] if is_one_of_many else parameter.default
-        yield parameter.replace(annotation=Annotated[kind | None, option], default=default)
+    return _parameter(option, declaration)
 
 
-def _shell_type(annotation: Any) -> Any:
-    """Text, unless the type is simpler: the library reads thresholds and durations itself."""
-    if any(typing.get_origin(kind) is tuple for kind in typing.get_args(annotation)):
-        return tuple[str, str]
-    choices = typing.get_args(annotation) if _is_union(annotation) else [annotation]
-    if Sequence[int] in choices and len(choices) == 2 and type(None) in choices:
-        return list[int]
-    kinds = {typing.get_origin(kind) or kind for kind in choices}
-    kinds.discard(type(None))
-    if kinds in ({int}, {float}, {bool}):
-        return kinds.pop()
-    return list[str] if kinds & {list, Sequence} else str
-
-
-def _is_union(annotation: Any) -> bool:
-    return typing.get_origin(annotation) in (typing.Union, types.UnionType)
-
-
-def _for_python(option: inspect.Parameter, value: Any) -> Any:
-    if option.name in ("id", "time", "duration") and value in (
-        "False",
-        "false",
-        ["False"],
-        ["false"],
-    ):
-        return False
-    return option.default if value in (None, []) else value
+def _parameter(option: Option, declaration: Any) -> inspect.Parameter:
+    is_one_of_many = option.is_list and isinstance(option.default, str)
+    return inspect.Parameter(
+        option.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=[option.default] if is_one_of_many else option.default,
+        annotation=Annotated[option.kind | None, declaration],
+    )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import patterns as pt
 from patterns.cli.options import in_shell_spelling
-from patterns.core import notation, views
+from patterns.core import views
 from patterns.formats import files
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def show_patterns(found: pt.PatternSet, count: int) -> None:
 def show_table(table: "pd.DataFrame", count: int) -> None:
     head = table.head(count)
     cells = head.astype(object).where(head.notna(), "")
-    rows = [list(map(_spelled, row)) for row in cells.itertuples(index=False)]
+    rows = [list(map(views.spelled, row)) for row in cells.itertuples(index=False)]
     header = {str(name): column.dtype.kind in "iuf" for name, column in table.items()}
     _show_rows(header, rows, len(table))
 
@@ -78,19 +78,8 @@ def _show_rows(header: dict[str, bool], rows: list[list[str]], total: int) -> No
 
 def show_database(db: pt.SequenceDatabase) -> None:
     print(db, end="\n\n")
-    for name, value in db.describe().items():
-        if value or value == 0:
-            print(f"{name:<20} {_spelled(value)}")
-
-
-def _spelled(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{notation.quote(key)} {number:,}" for key, number in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(notation.quote, value))
-    if isinstance(value, float):
-        return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    for name, text in views.spelled_statistics(db).items():
+        print(f"{name:<20} {text}")
 
 
 def check_picture_name(name: str) -> None:

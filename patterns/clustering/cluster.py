@@ -1,6 +1,7 @@
 """`cluster`: from a database to groups of similar sequences."""
 
 import numbers
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -37,6 +38,7 @@ def cluster(
     seed: int = 0,
     n_jobs: int | None = None,
     executor: Any = None,
+    cache: str | os.PathLike[str] | None = None,
     progress: bool | None = None,
 ) -> Clusters:
     """Group the sequences, by default by the informative patterns that they contain.
@@ -79,6 +81,8 @@ def cluster(
         The number of threads for patterns and distances; by default, one a core.
     executor
         The address of a Dask scheduler, or in Python a client, whose workers share the distances.
+    cache
+        A folder that keeps each matrix of distances, so that another k or method can reuse it.
     progress
         Show a bar on long runs; by default, in terminals and notebooks.
     """
@@ -100,7 +104,7 @@ def cluster(
         progress=progress,
     )
     with connected(executor) as client:
-        solutions = plan.solve(db, client)
+        solutions = plan.solve(db, client, cache)
     return Clusters(db, solutions, solutions.best_k, weighting)
 
 
@@ -156,10 +160,10 @@ class Plan:
             model = Embedding.of(db, chosen, max(_LEAST_AXES, 2 * ks[-1]), seed)
         return cls(model, method, ks, seed, threads, progress)
 
-    def solve(self, db: SequenceDatabase, executor: Any = None) -> "Solutions":
+    def solve(self, db: SequenceDatabase, executor: Any = None, cache: Any = None) -> "Solutions":
         from patterns.clustering.solution import Solutions, space_of
 
         with Progress("clustering", self.progress) as bar:
-            space = space_of(self.model, db, self.threads, bar)
+            space = space_of(self.model, db, self.threads, bar, cache)
             with space.sharing_with(executor):
                 return Solutions.of(space, self.method, self.ks, self.seed)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,8 +73,8 @@ class Solutions:
 
 
 def space_of(
-    model: Distance | Embedding, db: SequenceDatabase, threads: int, bar: Progress
+    model: Distance | Embedding, db: SequenceDatabase, threads: int, bar: Progress, cache: Any
 ) -> Space:
     if isinstance(model, Embedding):
         return PatternSpace(model, db, bar)
-    return DistanceSpace(model, db, threads, bar)
+    return DistanceSpace(model, db, threads, bar, cache)

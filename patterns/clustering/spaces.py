@@ -3,13 +3,16 @@
 Equal sequences are one member of a space, which weighs as much as they do together.
 """
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
@@ -21,6 +24,7 @@ from patterns.clustering.states import row_keys
 from patterns.core.database import SequenceDatabase
 from patterns.engine.kernel import Array
 from patterns.engine.progress import Progress
+from patterns.formats import files
 from patterns.mining.pattern_set import PatternSet
 
 _MOST_IN_DOUBLE_PRECISION = 5000
@@ -119,9 +123,9 @@ class PatternSpace(Space):
 
 class DistanceSpace(Space):
     def __init__(
-        self, distance: Distance, db: SequenceDatabase, threads: int, progress: Progress
+        self, distance: Distance, db: SequenceDatabase, threads: int, progress: Progress, cache: Any
     ) -> None:
-        self.distance, self._db = distance, db
+        self.distance, self._db, self._cache = distance, db, cache
         self.name, self.patterns = distance.name, distance.patterns
         measure, self.distinct = distance.measure_for(db)
         self._filler = Filler(measure, threads, progress)
@@ -131,6 +135,25 @@ class DistanceSpace(Space):
         at_home, self._filler = self._filler, replace(self._filler, executor=executor)
         yield
         self._filler = at_home
+
+    @cached_property
+    def matrix(self) -> Array:
+        if self._cache is None:
+            return super().matrix
+        # A measure has the sequences and all that was learnt from them.
+        key = joblib.hash(
+            (sys.modules["patterns"].__version__, self._filler.measure, self.distinct.firsts),
+            "sha1",
+        )
+        path = Path(self._cache).expanduser() / f"{key}.npy"
+        with suppress(FileNotFoundError):
+            return np.asarray(np.load(path))
+        with files.blaming(str(self._cache)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        matrix = super().matrix
+        with files.output(path) as stream:
+            np.save(stream, matrix)
+        return matrix
 
     @cached_property
     def points(self) -> Array:  # type: ignore[override]

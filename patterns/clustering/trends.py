@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from patterns.clustering.cluster import Plan, cluster
+from patterns.clustering.cluster import Plan
 from patterns.clustering.distances import check_database
 from patterns.clustering.grouping import Grouping
 from patterns.clustering.options import Column, as_weights
@@ -41,9 +41,7 @@ def trends(
 ) -> "Trends":
     """Cluster each period alone, and match the clusters across periods by their states over time.
 
-    `by` is the attribute that has the periods, or the period of each sequence. The other options
-    are those of `cluster`, but the default `method` is always kmeans, whose centres move less by
-    chance than medoids do. Of a range of `k`, the best mean score wins.
+    The other options are those of `cluster`. Of a range of `k`, the best mean score wins.
 
     >>> import patterns as pt
     >>> db = pt.SequenceDatabase.from_strings(["aa", "aa", "bb", "aa", "bb", "bb", "bb"])
@@ -52,13 +50,23 @@ def trends(
     period
     1        0.33  0.67
     2        0.75  0.25
+
+    Parameters
+    ----------
+    by
+        The attribute that has the periods, such as year; in Python also the periods themselves.
+    distance
+        Any of those for clusters.
+    method
+        Any of those for clusters. The default is kmeans, whose centres move less by chance than
+        medoids do.
     """
     import pandas as pd
 
     from patterns.clustering.matching import matched
 
     check_database(db, "trends")
-    for name in options.keys() - set(known := inspect.signature(cluster).parameters):
+    for name in options.keys() - set(known := inspect.signature(Plan.of).parameters):
         raise unknown("option", name, known)
     column, weighting = Column.of(db, by, "by"), as_weights(db, weights)
     numbers, periods = _periods_of(column.values)

@@ -1,7 +1,7 @@
 """Writing out millions of patterns or sequences as text, without a Python loop over them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from patterns.core import notation
 from patterns.core.alphabet import Alphabet, Item
 from patterns.core.arrays import offsets_of, renumber
+from patterns.core.events import Events
 from patterns.core.pattern import code_of, is_join
 from patterns.engine.kernel import Array
 
@@ -57,6 +58,14 @@ def spell_all(steps: Array, offsets: Array, alphabet: Alphabet, style: Style) ->
         ]
     ).take(arrow_numbers(positions))
     return concatenate(pieces, offsets)
+
+
+def spell_runs(alphabet: Alphabet, events: Events, starts: Array, ends: Array, most: int) -> Any:
+    """A pandas array with the text of each run of events, cut short after `most` of them."""
+    shown = events.take_runs(starts, np.minimum(ends, starts + most))
+    texts = spell_all(shown.steps, shown.item_offsets, alphabet, notation_style(alphabet))
+    marks = arrow_texts(["", " ..."]).take(arrow_numbers((ends - starts > most).astype(np.int8)))
+    return side_by_side(texts, marks).to_pandas().array
 
 
 def concatenate(pieces: pa.Array, offsets: Array) -> pa.Array:

@@ -100,6 +100,20 @@ def statistics(db: "SequenceDatabase") -> dict[str, Any]:
     }
 
 
+def spelled_statistics(db: "SequenceDatabase") -> dict[str, str]:
+    return {name: spelled(value) for name, value in statistics(db).items() if value or value == 0}
+
+
+def spelled(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{notation.quote(key)} {number:,}" for key, number in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(notation.quote, value))
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
 def as_text(db: "SequenceDatabase") -> str:
     rows = _first_rows(db)
     width = max((len(id) for id, _ in rows), default=0)

@@ -158,7 +158,7 @@ def finished(futures: Iterable[Any], progress: Progress | None) -> list[Any]:
     if progress is not None:
         progress.refresh()
     if not (done := [future for future in futures if future.done()]):
-        time.sleep(0.005)
+        time.sleep(0.01)
     return done
 
 

@@ -3,7 +3,7 @@
 import sys
 import time
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 if TYPE_CHECKING:
     import rich.progress
@@ -20,6 +20,13 @@ class Progress:
 
     With `show=None` it appears in terminals and notebooks, and stays out of logs.
     """
+
+    _open: ClassVar[list["Progress"]] = []
+
+    @classmethod
+    def innermost(cls) -> "Progress | None":
+        """What the process is working on, for those who show that in another way."""
+        return next(iter(cls._open[-1:]), None)
 
     def __init__(self, title: str, show: bool | None = None) -> None:
         self.title = title
@@ -43,9 +50,11 @@ class Progress:
         )
 
     def __enter__(self) -> Self:
+        self._open.append(self)
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._open.remove(self)
         if self._bar is not None:
             self._bar.stop()
         self._show, self._bar = False, None  # whoever kept it for later work shows nothing

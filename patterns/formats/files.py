@@ -160,7 +160,7 @@ def _example(file: object) -> Path | None:
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise PatternsError(
-            f"the input is larger than the limit of {MAX_BYTES >> 30} GiB, decompressed"
+            f"the input is larger than the limit of {MAX_BYTES / 1e6:,.0f} MB, decompressed"
         )
 
 

@@ -74,6 +74,11 @@ class Page:
     def body(self) -> str:
         return "\n".join(self._parts)
 
+    @staticmethod
+    def body_of(page: bytes) -> str:
+        """The same, from a page that was written."""
+        return page.decode().partition("</h1>")[2].removesuffix("</html>\n")
+
     def __bytes__(self) -> bytes:
         return "\n".join([*self._head, self.body, "</html>\n"]).encode()
 

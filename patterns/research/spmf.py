@@ -59,7 +59,9 @@ def run_spmf(
         folder / "out",
         f"{share:.15f}",
     ]
-    ended = watch(command, folder, limits._replace(seconds=limits.seconds + _SECONDS_TO_START), bar)
+    ended = watch(
+        command, folder, limits._replace(seconds=limits.seconds + _SECONDS_TO_START), bar.refresh
+    )
     if ended.breach or "OutOfMemoryError" in ended.log:
         return {"status": ended.breach or "out of memory"}
     if (seconds := own_seconds(ended.log)) is None or not (folder / "out").exists():

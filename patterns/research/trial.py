@@ -24,7 +24,7 @@ from patterns.miners import registry
 from patterns.mining.answer import answer
 from patterns.mining.mine import ask, find
 from patterns.mining.question import Question
-from patterns.research.supervision import Limits, watch
+from patterns.research.supervision import Limits, end_with_parent, watch
 
 Row = dict[str, Any]
 
@@ -68,7 +68,7 @@ def _run(
         command,
         folder,
         limits._replace(seconds=limits.seconds + _SECONDS_TO_START),
-        bar,
+        bar.refresh,
         environment,
     )
     if ended.breach:
@@ -159,8 +159,6 @@ def _main(folder: Path) -> None:
     def keep_time() -> None:
         while clock.seconds <= time_limit + (0 if is_warm.is_set() else _SECONDS_TO_WARM_UP):
             time.sleep(0.05)
-            if os.getppid() != parent:  # nobody watches the memory any more
-                os._exit(1)
         end_with({"status": "timed out"})
 
     with (folder / "order").open("rb") as stream:
@@ -168,7 +166,7 @@ def _main(folder: Path) -> None:
     if miner is not None:
         registry.register(miner)
     question, ending, clock = ask(db, **options), threading.Lock(), _Stopwatch()
-    is_warm, parent = threading.Event(), os.getppid()
+    is_warm = threading.Event()
     event.register("numba:compiler_lock", clock)
     threading.Thread(target=keep_time, daemon=True).start()
     try:
@@ -187,4 +185,5 @@ def _main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    end_with_parent()
     _main(Path(sys.argv[1]))

@@ -323,3 +323,14 @@ def test_mistakes(words, options, message):
 def test_mistakes_in_trends(by, message):
     with pytest.raises(pt.PatternsError, match=message):
         pt.trends(Database.from_strings(["a", "b", "c"]), by, 2)
+
+
+@pytest.mark.parametrize("distance", ["om", "levenshtein", "geomean", "jaccard"])
+def test_a_cache_serves_only_the_same_distances(tmp_path, monkeypatch, distance):
+    db, options = pt.generate.groups(60).db, {"distance": distance, "cache": tmp_path / "new"}
+    expected = pt.cluster(db, 3, distance=distance, method="ward").labels
+    for other in ({"db": db}, {"db": db[::-1]}, {"db": db, "distance": "om", "substitution": 1.5}):
+        pt.cluster(k=2, **options | other)
+    assert len(list((tmp_path / "new").iterdir())) == 3
+    monkeypatch.delattr("patterns.clustering.matrix.Filler.among")
+    assert np.array_equal(pt.cluster(db, 3, method="ward", **options).labels, expected)

@@ -1,0 +1,149 @@
+import io
+import shlex
+
+import pandas as pd
+import pytest
+
+import patterns as pt
+from patterns.web.kinds import UPLOADS, kinds
+from tests.helpers import run_command
+
+
+@pytest.mark.parametrize(
+    ("kind", "example", "options", "name"),
+    [
+        (
+            "mine",
+            "books",
+            {
+                "min_support": "2",
+                "win_size": 7,
+                "taxonomy": "books-taxonomy",
+                "contains": "Foundation, Niven",
+            },
+            "patterns.csv",
+        ),
+        (
+            "rules",
+            "alarms",
+            {"min_support": 30, "window": "10min", "parallel": True, "bounds": "5min, 10min"},
+            "rules.csv",
+        ),
+        ("trends", "days", {"by": "year", "k": 3}, "labels.csv"),
+        ("motifs", "peaks", {"n": 1, "both_strands": False}, "motifs.meme"),
+        ("explain", "gsp", {"min_support": 0.4, "algorithm": "gsp"}, "steps.html"),
+    ],
+)
+def test_a_job_gives_what_its_lines_of_python_and_of_the_shell_give(
+    server, tmp_path, monkeypatch, kind, example, options, name
+):
+    options = {
+        key: server.example(value) if key in UPLOADS else value for key, value in options.items()
+    }
+    job = server.run(kind, server.example(example), **options)
+    assert job["status"] == "done", job["message"]
+    assert (
+        server.http.get(f"/jobs/{job['id']}").status_code
+        == server.http.get(
+            f"/files/{job['file']}/new/{kind}", params={"like": job["id"]}
+        ).status_code
+        == 200
+    )
+    content = server.http.get(f"/api/jobs/{job['id']}/files/{name}").content
+    assert len(content.splitlines()) > 1
+    monkeypatch.chdir(tmp_path)
+    for repeat in (
+        lambda: exec(job["python"], {}),
+        lambda: run_command(*shlex.split(job["shell"])[1:]),
+    ):
+        repeat()
+        assert (tmp_path / name).read_bytes() == content
+        (tmp_path / name).unlink()
+
+
+def test_comparing(server):
+    job = server.run(
+        "compare",
+        server.example("textbook"),
+        min_support=[2],
+        algorithms=["gsp", "spam"],
+        repeats=1,
+    )
+    assert (job["message"], list(job["result"]["pictures"])) == (
+        "2 of 2 runs finished",
+        ["comparison.png"],
+    )
+    assert server.rows(job, "runs", text="SPAM")["total"] == 1
+    assert "--algorithms gsp --algorithms spam" in job["shell"]
+
+
+def test_tables_sort_filter_and_page(server):
+    job, frame = (
+        server.run("mine", server.example("textbook"), min_support=2),
+        pt.mine(pt.load_example("textbook"), 2).to_frame(),
+    )
+    page = server.rows(
+        job,
+        "patterns",
+        sort="pattern",
+        descending=True,
+        text="A c",
+        column="length",
+        least=3,
+        most=3,
+        offset=2,
+        limit=4,
+    )
+    wanted = frame[
+        frame.pattern.str.contains("a") & frame.pattern.str.contains("c") & (frame.length == 3)
+    ]
+    assert (page["total"], page["rows"]) == (
+        len(wanted),
+        wanted.sort_values("pattern", ascending=False)[2:6].to_numpy().tolist(),
+    )
+    assert server.rows(job, "patterns", offset=99)["rows"] == []
+    for view in ({"sort": "nothing"}, {"column": "pattern", "least": 1}, {"limit": 0}):
+        assert (
+            server.http.get(f"/api/jobs/{job['id']}/tables/patterns", params=view).status_code
+            == 422
+        )
+    parquet = server.http.get(f"/api/jobs/{job['id']}/files/patterns.parquet").content
+    assert pd.read_parquet(io.BytesIO(parquet)).iloc[:, :4].equals(frame)
+    empty = server.run("mine", job["file"], min_support=4, min_length=3)
+    assert server.rows(empty, "patterns", sort="support", text="a")["total"] == 0
+    assert "No rows" in server.http.get(f"/jobs/{empty['id']}").text
+
+
+def test_matches_of_a_substring(server):
+    file = server.upload("x.fa", b">one\nGGAACGG\n>two\nCGTTC\n")
+    job = server.run("matches", file, pattern="AAC", algorithm="undirected", complement=True)
+    assert server.rows(job, "matches")["rows"] == [
+        ["one", 2, 5, "+", "GG", "AAC", "GG"],
+        ["two", 1, 4, "-", "C", "GTT", "C"],
+    ]
+
+
+def test_the_description_and_the_kinds(server):
+    described = server.http.get("/api/openapi.json").json()
+    assert {"/api/jobs", "/api/files", "/api/jobs/{id}/tables/{name}"} <= set(described["paths"])
+    offered = server.http.get("/api/kinds").json()
+    assert {name: [option["name"] for option in options] for name, options in offered.items()} == {
+        name: list(kind.options) for name, kind in kinds().items()
+    }
+    assert all(option["help"] for options in offered.values() for option in options)
+
+
+def test_a_fault_has_the_librarys_message_with_the_users_name_for_the_file(server):
+    file = server.upload("my orders.csv", b"id,time,item\n1,noon,a\n")
+    job = server.run("mine", file, min_support=1)
+    assert (job["status"], job["message"][:22]) == ("failed", "my orders.csv, line 2:")
+
+
+def test_deleting_a_file_takes_its_jobs(server):
+    job = server.run("mine", file := server.upload("x.seq", b"ab\n"), min_support=1)
+    assert server.http.delete(f"/api/files/{file}").status_code == 204
+    assert server.http.get(f"/api/jobs/{job['id']}").status_code == 404
+    assert not [
+        *server.workspace.glob(f"files/{file}.*"),
+        *server.workspace.glob(f"jobs/{job['id']}"),
+    ]
