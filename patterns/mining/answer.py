@@ -13,7 +13,7 @@ from patterns.core.rows import Rows
 from patterns.core.store import Store
 from patterns.core.tree import PatternTree
 from patterns.engine.progress import Progress
-from patterns.errors import PatternsError, TooManyPatternsError
+from patterns.errors import PatternsError, TooManyPatternsError, counted
 from patterns.miners.job import AtLeast, Job
 from patterns.miners.registry import BUILT_IN, Miner, get_miner
 from patterns.mining.choice import can_prune, choose_miner
@@ -120,7 +120,7 @@ class Search:
                 yield (
                     guard.passing_whole(found) if isinstance(found, Store) else guard.passing(found)
                 )
-            bar.status = f"{guard.n_found:,} patterns"
+            bar.status = counted(guard.n_found, "pattern")
             bar.refresh()
 
     def _check_limit(self) -> None:

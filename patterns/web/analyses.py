@@ -138,7 +138,7 @@ def _explain(db: SequenceDatabase, options: dict[str, Any], shelf: Shelf) -> Non
 
 
 def _compare(db: SequenceDatabase, options: dict[str, Any], shelf: Shelf) -> None:
-    runs = compare(db, **options)
+    runs = compare({"The data": db}, **options)
     n_finished = int((runs.status == "ok").sum())
     shelf.result.summary = f"{n_finished:,} of {counted(len(runs), 'run')} finished"
     shelf.result.facts = {name: str(runs[name].iloc[0]) for name in ("versions", "hardware")}
@@ -173,6 +173,7 @@ def _matches(db: SequenceDatabase, options: dict[str, Any], shelf: Shelf) -> Non
     found["after"] = spell_runs(db.alphabet, db.events, ends, closes, _EVENTS_AROUND)
     holders = f"{found.id.nunique():,} of {counted(len(db), 'sequence')}"
     shelf.result.summary = f"{views.shortened(str(pattern))} is in {holders}"
+    found = found[list(dict.fromkeys(["id", "before", "match", "after", *found]))]
     shelf.table("matches", "Where it occurs", found)
     shelf.table_files("matches", len(found), partial(write_table, found))
 

@@ -178,4 +178,5 @@ def download(id: int, name: str, bench: Bench) -> FileResponse:
 def _plain(cell: Any) -> Any:
     if isinstance(cell, float):
         return cell if math.isfinite(cell) else None
-    return cell if cell is None or isinstance(cell, int | str) else str(cell)
+    is_plain = cell is None or isinstance(cell, int | str)
+    return cell if is_plain else str(cell).removesuffix(" 00:00:00")

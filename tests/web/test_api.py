@@ -118,8 +118,8 @@ def test_matches_of_a_substring(server):
     file = server.upload("x.fa", b">one\nGGAACGG\n>two\nCGTTC\n")
     job = server.run("matches", file, pattern="AAC", algorithm="undirected", complement=True)
     assert server.rows(job, "matches")["rows"] == [
-        ["one", 2, 5, "+", "GG", "AAC", "GG"],
-        ["two", 1, 4, "-", "C", "GTT", "C"],
+        ["one", "GG", "AAC", "GG", 2, 5, "+"],
+        ["two", "C", "GTT", "C", 1, 4, "-"],
     ]
 
 

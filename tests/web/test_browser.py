@@ -90,7 +90,7 @@ def test_mining(page, tmp_path):
     page.locator("#patterns .link").first.click()
     page.wait_for_selector("#matches")
     assert f"is in {expected[shown[0]]} of 200 sequences" in page.inner_text("#summary")
-    assert all("<b>tent</b>" in text for text in column(page, "matches", 5))
+    assert all("<b>tent</b>" in text for text in column(page, "matches", 3))
 
 
 def test_clustering_and_running_again(page, server):
@@ -126,7 +126,7 @@ def test_progress_and_cancelling(page, server):
         contains=list("abcdefghijklmnopqrstuvwxyzABCDEFGHIJ"),
     )
     page.goto(f"/jobs/{job}")
-    page.wait_for_selector(".message:has-text('patterns')")
+    page.wait_for_selector(".message:has-text('pattern')")
     with page.expect_navigation():
         page.get_by_role("button", name="Cancel").click()
     assert "cancelled" in page.inner_text("#summary")

@@ -21,7 +21,7 @@ def test_a_server_that_is_stopped_in_mid_job_loses_nothing(start, how):
         first.submit("mine", file, **ENDLESS),
         first.submit("explain", file, pattern="ab"),
     )
-    first.wait(running, lambda job: job["message"].endswith("patterns"))
+    first.wait(running, lambda job: "pattern" in job["message"])
     children = psutil.Process(first.process.pid).children()
     getattr(first.process, how)()
     first.process.wait()
