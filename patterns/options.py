@@ -53,7 +53,7 @@ def options_of(function: Callable[..., Any]) -> list[Option]:
             _typed_kind(parameter.annotation),
             parameter.default,
             helps.get(parameter.name, ""),
-            takes_numbers=bool({int, float} & set(_choices(parameter.annotation))),
+            takes_numbers=_takes_numbers(parameter.annotation),
         )
         for parameter in inspect.signature(function).parameters.values()
         if parameter.kind is not parameter.VAR_KEYWORD
@@ -64,6 +64,12 @@ def _choices(annotation: Any) -> tuple[Any, ...]:
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     choices = typing.get_args(annotation) if is_union else (annotation,)
     return tuple(choice for choice in choices if choice is not type(None))
+
+
+def _takes_numbers(annotation: Any) -> bool:
+    """Items may be numbers too, but are known by their text: 1.10 is not 1.1."""
+    choices = _choices(annotation)
+    return float in choices or (int in choices and _typed_kind(annotation) != list[str])
 
 
 def _typed_kind(annotation: Any) -> Any:

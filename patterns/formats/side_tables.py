@@ -6,7 +6,9 @@ from patterns.core.read_options import ReadOptions
 from patterns.formats import catalog, files
 
 
-def read_side_table(file: files.File, encoding: str | None = None) -> pd.DataFrame:
+def read_side_table(
+    file: files.File, encoding: str | None = None, layout: ReadOptions | None = None
+) -> pd.DataFrame:
     """Parquet, a workbook, or text with any separator. The cells of those two stay text."""
     source = files.load(file, encoding)
     format = catalog.format_to_read(file, source, names_columns=True).name
@@ -17,10 +19,10 @@ def read_side_table(file: files.File, encoding: str | None = None) -> pd.DataFra
     if format == "xlsx":
         from patterns.formats.excel import parse_xlsx
 
-        sheet, separator = parse_xlsx(source, ReadOptions())[1], None
+        sheet, separator = parse_xlsx(source, layout or ReadOptions())[1], None
     else:
         from patterns.formats.delimited import parse_csv
 
-        sheet, separator = parse_csv(source, ReadOptions())
+        sheet, separator = parse_csv(source, layout or ReadOptions())
     sheet.frame.attrs["decimal"] = "," if separator == ";" else "."
     return sheet.frame

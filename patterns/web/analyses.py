@@ -14,6 +14,7 @@ from patterns.clustering.trends import trends
 from patterns.core import views
 from patterns.core.database import SequenceDatabase
 from patterns.core.pattern import as_pattern
+from patterns.core.read_options import ReadOptions
 from patterns.core.spelling import spell_runs
 from patterns.dna.discovery import motifs
 from patterns.errors import PatternsError, counted
@@ -28,11 +29,12 @@ from patterns.web.results import Shelf
 
 _ROWS_PREVIEWED, _COLUMNS_PREVIEWED, _SEQUENCES_LISTED = 6, 1000, 100_000
 _EVENTS_AROUND, _EVENTS_SHOWN = 4, 40
-_MATRICES_KEPT = 3
+_MATRICES_KEPT = 4
 
 
 def preview(path: str, reading: dict[str, Any], shelf: Shelf) -> None:
     """The file as it is, for choosing columns; so also, and above all, if it cannot be read."""
+    layout = {name: reading[name] for name in ("sheet", "columns") if name in reading}
     with suppress(PatternsError):
         source = files.load(path, reading.get("encoding"))
         format = (
@@ -41,10 +43,12 @@ def preview(path: str, reading: dict[str, Any], shelf: Shelf) -> None:
             else catalog.format_to_read(path, source, False)
         )
         if format.module in ("delimited", "excel", "parquet"):
-            head = read_side_table(path, reading.get("encoding")).iloc[
+            head = read_side_table(path, reading.get("encoding"), ReadOptions(**layout)).iloc[
                 :_ROWS_PREVIEWED, :_COLUMNS_PREVIEWED
             ]
-            head = head.loc[:, ~head.columns.duplicated()].astype(object).astype("string")
+            head = (
+                head.loc[:, ~head.columns.duplicated()].astype(object).map(str, na_action="ignore")
+            )
             shelf.result.columns = list(map(str, head.columns))
         else:
             head = pd.DataFrame(
@@ -107,10 +111,11 @@ def _rules(db: SequenceDatabase, options: dict[str, Any], shelf: Shelf) -> None:
 def _groups(
     find: Callable[..., Grouping], db: SequenceDatabase, options: dict[str, Any], shelf: Shelf
 ) -> None:
-    matrices = sorted(Path("matrices").glob("*.npy"), key=lambda path: path.stat().st_mtime)
-    for path in matrices[:-_MATRICES_KEPT]:
-        path.unlink(missing_ok=True)
     groups = find(db, **options, **({"cache": "matrices"} if find is cluster else {}))
+    with suppress(FileNotFoundError):  # another worker may be at it too
+        matrices = sorted(Path("matrices").glob("*.npy"), key=lambda path: path.stat().st_mtime)
+        for path in matrices[:-_MATRICES_KEPT]:
+            path.unlink()
     shelf.result.summary = groups.summary()
     shelf.table("labels", "Sequences by cluster", _with_sequences(groups.to_frame(), db))
     shelf.table_files("labels", len(db), groups.write)

@@ -13,7 +13,7 @@ _WITHOUT = {"id": "none: one sequence", "time": "none: the order of the rows", "
 
 
 class Field(NamedTuple):
-    """`widget` is text, menus (one for each of `values`) or boxes."""
+    """`widget` is boxes, or text or menus with one for each of `values`."""
 
     name: str
     help: str
@@ -70,6 +70,13 @@ def _choices(option: Option, data: Result, uploads: Sequence[File]) -> dict[str,
 
 def _field(option: Option, typed: Any, choices: dict[str, str], error: str | None) -> Field:
     default = "" if option.default is None or option.is_required else as_typed(option.default)
+    if not choices and option.is_list and option.name in COLUMNS:
+        texts = [
+            as_typed(value)
+            for value in (typed if isinstance(typed, list) else [typed])
+            if value is not None
+        ]
+        return Field(option.name, option.help, "text", [*texts, "", ""][:2], {}, default, error)
     if not choices:
         help = option.help + " Put commas between several." * (
             option.is_list and option.name not in COLUMNS

@@ -135,7 +135,9 @@ def _passing(path: Path, view: View) -> Array:
         passes &= values <= (np.inf if view.most is None else view.most)
     words = view.text.lower().split()
     searched = [
-        name for name in table.column_names if name == "id" or name not in numeric_columns(table)
+        name
+        for name in table.column_names
+        if name in ("id", "period") or name not in numeric_columns(table)
     ]
     lower = pc.ascii_lower if view.text.isascii() else pc.utf8_lower
     texts = [lower(table[name].cast(pa.large_string()).fill_null("")) for name in searched if words]

@@ -35,7 +35,9 @@ class Runner:
         if kind not in kinds():
             raise unknown("kind of job", kind, kinds())
         workspace, file = self.workspace, self.workspace.file(file).id
-        if reading is None and kind != "read":
+        if kind == "read":
+            options, reading = (reading or {}) | options, {}
+        elif reading is None:
             reading = next(
                 (job.options for job in workspace.jobs(1, file=file, kind="read", status="done")),
                 None,

@@ -123,6 +123,41 @@ def test_matches_of_a_substring(server):
     ]
 
 
+def test_items_that_look_like_numbers_stay_as_typed(server):
+    file = server.upload("codes.csv", b"id,item\n1,250.1\n1,250.10\n1,1.0\n1,1\n")
+    job = server.run("mine", file, min_support=1, max_length=1, avoids="250.10, 1.0")
+    assert [row[0] for row in server.rows(job, "patterns")["rows"]] == ["1", "250.1"]
+
+
+def test_the_preview_follows_the_options_and_takes_any_column(server):
+    job = server.run(
+        "read", server.upload("bare.csv", b"1,1,a\n1,2,b\n"), reading={"columns": "who, when, what"}
+    )
+    assert (job["status"], job["result"]["columns"]) == ("failed", ["who", "when", "what"])
+    with pd.ExcelWriter(book := io.BytesIO(), engine="xlsxwriter") as writer:
+        for sheet, columns in {"A": ["id", "item"], "B": ["who", "what"]}.items():
+            pd.DataFrame([[1, "a"]], columns=columns).to_excel(
+                writer, sheet_name=sheet, index=False
+            )
+    assert server.run("read", server.upload("x.xlsx", book.getvalue()), sheet="B")["result"][
+        "columns"
+    ] == ["who", "what"]
+    blobs = pd.DataFrame(
+        {"id": 1, "time": [1, 2], "item": [["a", "b"], ["c"]], "blob": [b"\xff", b"\xfe"]}
+    )
+    assert server.run("read", server.upload("x.parquet", blobs.to_parquet()))["status"] == "done"
+
+
+def test_a_form_takes_a_date_and_a_clock_column_without_menus(server):
+    file = server.upload("x.jsonl", b'{"id": 1, "d": "2024-01-01", "c": "10:00", "item": "a"}\n')
+    server.http.post(f"/files/{file}/new/read", data={"time": ["d", "c"]})
+    assert (
+        "10:00"
+        in server.wait(server.http.get("/api/jobs").json()[0]["id"])["result"]["facts"]["times"]
+    )
+    assert server.http.get(f"/files/{file}").text.count('<input name="time"') == 2
+
+
 def test_the_description_and_the_kinds(server):
     described = server.http.get("/api/openapi.json").json()
     assert {"/api/jobs", "/api/files", "/api/jobs/{id}/tables/{name}"} <= set(described["paths"])
