@@ -105,14 +105,16 @@ class Parcel:
     def __reduce__(self) -> tuple[Any, ...]:
         import cloudpickle
 
-        return _unpacked, (cloudpickle.dumps(self.content), _version())
+        # As an array, the pickle passes through Dask without being copied.
+        packed = np.frombuffer(cloudpickle.dumps(self.content), np.uint8)
+        return _unpacked, (packed, _version())
 
     def __sizeof__(self) -> int:
         """Dask spills to disk by this."""
         return bytes_of(self.content)
 
 
-def _unpacked(packed: bytes, sender: str) -> Parcel:
+def _unpacked(packed: Any, sender: str) -> Parcel:
     if sender != _version():
         raise PatternsError(f"the cluster mixes sequential-patterns {_version()} and {sender}")
     return Parcel(pickle.loads(packed))
@@ -158,7 +160,7 @@ def finished(futures: Iterable[Any], progress: Progress | None) -> list[Any]:
     if progress is not None:
         progress.refresh()
     if not (done := [future for future in futures if future.done()]):
-        time.sleep(0.01)
+        time.sleep(0.02)
     return done
 
 

@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 # Long visits cost less. But a piece can be split only between visits, so when pieces begin to run
 # out, they get shorter. These are seconds.
-SHORTEST_VISIT, LONGEST_VISIT = 0.3, 2.0
+SHORTEST_VISIT, LONGEST_VISIT = 0.3, 2.5
 _BYTES_A_VISIT = 16 << 20
 _VISITS_A_THREAD = 2  # one runs while the other travels
 LARGE_ARRAY = 1 << 18
@@ -48,7 +48,8 @@ def run_on_cluster(
             seconds = SHORTEST_VISIT if len(ready) < len(places) else seconds
             for worker in places[: len(ready)]:
                 task = ready.pop()
-                visit = pickle.dumps(task.piece()), seconds, tasks.LONG_SLICE, *shared
+                piece = np.frombuffer(pickle.dumps(task.piece(), pickle.HIGHEST_PROTOCOL), np.uint8)
+                visit = piece, seconds, tasks.LONG_SLICE, *shared
                 # Left to itself, Dask queues visits where the data is, while other workers idle.
                 where = {"workers": [worker], "allow_other_workers": True} if worker else {}
                 running[submit(client, _visit, *visit, **where)] = _Away(worker, task.remaining)
@@ -88,7 +89,7 @@ def _free_places(threads: dict[str, int], running: Iterable[_Away]) -> list[str]
 
 
 def _visit(
-    piece: bytes, seconds: float, steps: int, common: "_Packed", *arrays: Array
+    piece: Any, seconds: float, steps: int, common: "_Packed", *arrays: Array
 ) -> tuple[list[Any], dict[str, Any] | None]:
     task, deadline = common.task(arrays).resumed(pickle.loads(piece)), time.monotonic() + seconds
     results, size = list[Any](), 0

@@ -139,8 +139,9 @@ def _passing(path: Path, view: View) -> Array:
         for name in table.column_names
         if name in ("id", "period") or name not in numeric_columns(table)
     ]
-    lower = pc.ascii_lower if view.text.isascii() else pc.utf8_lower
-    texts = [lower(table[name].cast(pa.large_string()).fill_null("")) for name in searched if words]
+    texts = [table[name].cast(pa.large_string()).fill_null("") for name in searched if words]
+    if view.text.lower() != view.text.upper():
+        texts = list(map(pc.ascii_lower if view.text.isascii() else pc.utf8_lower, texts))
     for word in words:
         passes &= np.any([pc.match_substring(column, word).to_numpy() for column in texts], axis=0)
     return passes

@@ -30,6 +30,7 @@ def serve(folder: Path, settings: Settings) -> None:
             f"cannot listen on port {settings.port} of {settings.host} ({error.strerror}); "
             "try --port 0"
         ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # or each answer waits 40 ms
     workspace, settings = Workspace(folder), replace(settings, port=listener.getsockname()[1])
     with listener, workspace.owned():
         app = _application(Runner(workspace, settings))
