@@ -113,7 +113,7 @@ def test_every_option_is_described_and_has_a_flag(patterns, function):
         if name == "options":
             continue
         assert f"\n{name}\n    " in inspect.getdoc(function)
-        assert f"--{name.replace('_', '-')}" in help
+        assert ("--scheduler" if name == "executor" else f"--{name.replace('_', '-')}") in help
 
 
 @pytest.mark.parametrize(

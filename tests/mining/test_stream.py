@@ -48,6 +48,7 @@ def test_a_batch_is_judged_against_the_whole():
     assert set(closed) == set(pt.mine(db, 2, keep="closed"))
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # pandas' own call
 @pytest.mark.parametrize("support", [2, 4])
 @pytest.mark.parametrize(
     ("suffix", "read"),
